@@ -1,0 +1,54 @@
+# One non-recursive Makefile. Each folder adds its part in a local.mk.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/runtime/include -I$(srcdir)/runtime -I$(srcdir)
+# Contraction is off because constant folding and the reference plugin must round as written.
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-fvisibility=hidden -ffp-contract=off -pthread $(WEFT_CFLAGS)
+
+plugindir = $(libdir)/weft
+plugin_link_flags = -module -avoid-version -shared -no-undefined
+
+test_cpp_flags = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) \
+	-DTEST_SOURCE_DIR='"$(abs_srcdir)"' -DTEST_BUILD_DIR='"$(abs_builddir)"'
+test_link_flags = -no-install
+AM_TESTS_ENVIRONMENT = export WEFT_CACHE_DIR='$(abs_builddir)/test-cache' WEFT_VALIDATE=1;
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+plugin_LTLIBRARIES =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md
+# Every file that decides what a compiled kernel looks like.
+build_id_inputs =
+
+pkginclude_HEADERS = runtime/include/weft/weft.h runtime/include/weft/plugin.h
+pkgconfig_DATA = runtime/weft.pc
+
+include runtime/compiler/local.mk
+include runtime/compiler/front/local.mk
+include runtime/compiler/prelude/local.mk
+include runtime/core/local.mk
+include plugins/reference/local.mk
+include plugins/cpu/local.mk
+include plugins/cpu/codegen/local.mk
+include api/local.mk
+include examples/local.mk
+include tests/local.mk
+
+# libweft finds plugins in the folder "weft" beside itself. These links give the build tree that
+# same shape.
+all-local: $(plugin_LTLIBRARIES) $(codegen_LTLIBRARIES)
+	@$(MKDIR_P) .libs/weft/cpu
+	@link() { ln -sf "$(abs_builddir)/$${1%/*}/.libs/$$(basename "$$1" .la).so" "$$2"; }; \
+	for module in $(plugin_LTLIBRARIES); do link "$$module" .libs/weft; done; \
+	for module in $(codegen_LTLIBRARIES); do link "$$module" .libs/weft/cpu; done
+
+clean-local:
+	rm -rf test-cache

@@ -1,0 +1,60 @@
+AC_PREREQ([2.69])
+AC_INIT([Weft], [0.1.0], [], [weft])
+AC_CONFIG_SRCDIR([runtime/include/weft/weft.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_LN_S
+LT_INIT([disable-static dlopen])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [WEFT_CFLAGS="-Werror"])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [WEFT_CFLAGS="$WEFT_CFLAGS -fsanitize=address,undefined -fno-sanitize-recover=all"])
+AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
+AC_SUBST([WEFT_CFLAGS])
+
+AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [AC_SUBST([LTDL_LIBS], [-lltdl])],
+             [AC_MSG_ERROR([libltdl is needed (Debian: libltdl-dev)])])
+PKG_CHECK_MODULES([XXHASH], [libxxhash])
+PKG_CHECK_MODULES([JANSSON], [jansson])
+PKG_CHECK_MODULES([PNG], [libpng])
+
+AC_ARG_VAR([LLVM_CONFIG], [llvm-config of LLVM 19 or newer, for the cpu plugin's code generator])
+AC_PATH_PROGS([LLVM_CONFIG], [llvm-config-19 llvm-config-20 llvm-config-21 llvm-config], [no])
+llvm_major=$("$LLVM_CONFIG" --version 2>/dev/null | cut -d. -f1)
+AS_IF([test "${llvm_major:-0}" -ge 19],
+      [codegen="yes, with LLVM $llvm_major"
+       AC_SUBST([LLVM_CPPFLAGS], ["-isystem $("$LLVM_CONFIG" --includedir)"])
+       AC_SUBST([LLVM_LIBS], ["$("$LLVM_CONFIG" --ldflags) $("$LLVM_CONFIG" --libs)"])],
+      [codegen="no: LLVM 19 or newer was not found (Debian: llvm-19-dev)"])
+AM_CONDITIONAL([HAVE_LLVM], [test "${llvm_major:-0}" -ge 19])
+
+PKG_CHECK_MODULES([CRITERION], [criterion], [tests=yes],
+                  [tests="no: Criterion was not found (Debian: libcriterion-dev)"])
+AM_CONDITIONAL([HAVE_CRITERION], [test "$tests" = yes])
+
+PKG_CHECK_MODULES([OPENCL], [OpenCL], [bench=yes],
+                  [bench="no: the OpenCL loader was not found (Debian: ocl-icd-opencl-dev)"])
+AM_CONDITIONAL([HAVE_OPENCL], [test "$bench" = yes])
+
+AC_CONFIG_FILES([Makefile runtime/weft.pc])
+AC_OUTPUT
+
+AS_ECHO(["
+Weft $PACKAGE_VERSION will install to $prefix and build:
+
+  libweft, weft         yes
+  reference plugin      yes
+  cpu plugin            yes
+  cpu code generator    $codegen
+  tests                 $tests
+  benchmark             $bench
+"])

@@ -1,0 +1,2 @@
+codegendir = $(plugindir)/cpu
+codegen_LTLIBRARIES =

@@ -1,0 +1,50 @@
+/* The contract between the cpu plugin and its code generator, which is a second module so that
+ * running compiled kernels never loads LLVM.
+ *
+ * An image is a relocatable, position-independent ELF object. It has code and read-only data,
+ * defines CPU_IMAGE_ENTRY and CPU_IMAGE_INFO, and imports only memcpy, memmove, memset, fma and
+ * fmaf. */
+#ifndef WEFT_CPU_IMAGE_H
+#define WEFT_CPU_IMAGE_H
+
+#include <weft/plugin.h>
+
+typedef enum cpu_isa {
+    CPU_ISA_SSE4,   /* x86-64-v2 */
+    CPU_ISA_AVX2,   /* x86-64-v3 */
+    CPU_ISA_AVX512, /* x86-64-v4 */
+    CPU_ISA_NEON
+} cpu_isa;
+
+#define CPU_IMAGE_ENTRY "weft_image_entry"
+#define CPU_IMAGE_INFO "weft_image_info"
+
+/* The groups from `begin` up to `end` on each axis. Never empty, and `end` is below 2^31. */
+typedef struct cpu_box {
+    uint32_t begin[3], end[3];
+} cpu_box;
+
+enum { CPU_SCRATCH_ALIGNMENT = 128 };
+
+/* Runs a box of groups. `bindings` are the buffers' first bytes. No other thread may be using
+ * `scratch`, whose contents do not matter. Floating point must be in its default mode. */
+typedef void cpu_image_entry(void *const *bindings, const void *constants, void *scratch,
+                             const cpu_box *box);
+
+typedef struct cpu_image_info {
+    uint64_t scratch_bytes;
+    /* Roughly the instructions that one group takes, if it has no loops; otherwise 0. */
+    uint64_t group_cost;
+    /* A box is fastest when its sides are multiples of these. */
+    uint32_t grain[3];
+    char explanation[244]; /* Ends with a zero byte. */
+} cpu_image_info;
+
+/* The generator's one export. It may be called from several threads, and gives an image from
+ * malloc(). */
+#define CPU_GENERATE "weft_cpu_generate"
+typedef weft_status cpu_generate_function(const char *build_id, const weft_compile_request *request,
+                                          cpu_isa isa, void **image, size_t *bytes,
+                                          weft_plugin_error *error);
+
+#endif

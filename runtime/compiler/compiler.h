@@ -1,0 +1,69 @@
+/* What the core uses of the compiler: check a source once, then finish one of its kernels for a
+ * target and the shape of a launch. */
+#ifndef WEFT_COMPILER_COMPILER_H
+#define WEFT_COMPILER_COMPILER_H
+
+#include "compiler/front/front.h"
+
+#include <weft/plugin.h>
+
+typedef struct compiler_kernel {
+    front_kernel signature; /* With each parameter's `access` filled in. */
+    /* It uses a barrier, local memory, or the id, size or count of groups. A range may be padded or
+     * regrouped only if it does not. */
+    bool sees_group;
+    weft_features features;
+    const char *feature_places[64]; /* For each bit of `features`, "file:line:column" of a use. */
+    uint64_t local_memory_bytes;
+    uint64_t private_memory_bytes;
+} compiler_kernel;
+
+/* A checked source. It never changes, so threads may share it. */
+typedef struct compiler_unit {
+    const ir_module *module;
+    const compiler_kernel *kernels;
+    size_t kernel_count;
+    const char *warnings;
+    weft_optimizations optimizations; /* Those asked for, as the -cl-... flags changed them. */
+} compiler_unit;
+
+/* The unit lives in `memory`, which has the message after a failure. */
+weft_status compiler_build(arena *memory, const front_request *request,
+                           weft_optimizations optimizations, compiler_unit *unit);
+
+/* All about a launch that its code depends on. */
+typedef struct compiler_variant {
+    uint32_t group_size[3];
+    bool padded;           /* The groups cover more than the range. */
+    bool small_buffers;    /* Each buffer is at most IR_SMALL_BUFFER_BYTES long. */
+    bool disjoint_buffers; /* No buffer that is written overlaps another. */
+    /* For each parameter: a local pointer's size in bytes; for a buffer, 1 if it is null; else 0.
+     */
+    const uint64_t *arguments;
+} compiler_variant;
+
+/* The start of every block of constants. Unused dimensions have sizes of 1 and offsets of 0. */
+typedef struct compiler_constants {
+    uint64_t global_size[3];
+    uint64_t global_offset[3];
+    uint64_t group_count[3]; /* In the whole range. */
+    uint64_t first_group[3]; /* Of this dispatch. */
+    uint64_t dimensions;
+} compiler_constants;
+
+enum { COMPILER_NO_PLACE = -1 };
+
+typedef struct compiler_output {
+    weft_compile_request request;
+    /* For each parameter: a buffer's binding number, a value's offset in the constants, or
+     * COMPILER_NO_PLACE for local and null pointers. */
+    const int32_t *places;
+    const char *report; /* A line for each thing that an optimisation did. */
+} compiler_output;
+
+/* The output lives in `memory`, which has the message after a failure. */
+weft_status compiler_finish(arena *memory, const compiler_unit *unit, size_t kernel,
+                            const weft_target *target, const compiler_variant *variant,
+                            compiler_output *output);
+
+#endif

@@ -1,0 +1,224 @@
+/* The interface between Weft and a backend.
+ *
+ * A plugin is one shared library that exports weft_plugin_entry(). It takes enumerations from
+ * weft.h but calls nothing there, so it does not link libweft. It is never unloaded.
+ *
+ * The runtime checks arguments and limits before it calls a slot, and destroys things before what
+ * they were made from. A slot that fails returns a status and writes its cause to `error`. Slots
+ * may be called from several threads at once, but a queue is given one command at a time.
+ *
+ * Structs that start with `size` only gain fields at their end. The reader of one treats fields
+ * past `size` as zero.
+ */
+#ifndef WEFT_PLUGIN_H
+#define WEFT_PLUGIN_H
+
+#include "weft.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define WEFT_PLUGIN_ABI 1
+
+#if defined(_WIN32)
+#define WEFT_PLUGIN_EXPORT __declspec(dllexport)
+#else
+#define WEFT_PLUGIN_EXPORT __attribute__((visibility("default")))
+#endif
+
+/* Each plugin defines these for itself. */
+typedef struct weft_plugin_driver weft_plugin_driver;
+typedef struct weft_plugin_device weft_plugin_device;
+typedef struct weft_plugin_memory weft_plugin_memory;
+typedef struct weft_plugin_queue weft_plugin_queue;
+typedef struct weft_plugin_event weft_plugin_event;
+typedef struct weft_plugin_kernel weft_plugin_kernel;
+
+typedef struct weft_plugin_error {
+    char message[2048];
+} weft_plugin_error;
+
+/* Writes the cause of a failure, and returns `status`. */
+#if defined(__GNUC__)
+__attribute__((format(printf, 3, 4)))
+#endif
+static inline weft_status
+weft_plugin_fail(weft_plugin_error *error, weft_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+/* What the runtime tells a driver. It stays valid until the driver is closed. */
+typedef struct weft_plugin_host {
+    size_t size;
+    const char *path;       /* The plugin's own file, absolute. */
+    const char *build_id;   /* Identifies the runtime's build, and so its IR. */
+    uint32_t threads;       /* The user's limit on CPU threads, or 0. */
+    weft_log_function *log; /* Never NULL. */
+    void *log_user;
+} weft_plugin_host;
+
+typedef enum weft_dialect {
+    WEFT_DIALECT_IR = 0 /* Private to one build of Weft: only for the plugins built with it. */
+} weft_dialect;
+
+/* What the compiler must know to write code for a device. */
+typedef struct weft_target {
+    size_t size;
+    weft_dialect dialect;
+    weft_features features; /* What the device does natively. */
+    uint32_t max_group_items;
+    uint32_t max_group_size[3];
+    uint32_t max_group_count[3]; /* In one dispatch. The runtime splits a larger range. */
+    /* The group size to aim for when the user gives none. */
+    uint32_t preferred_group_items;
+    /* The plugin runs neighbouring groups of one item efficiently, so a kernel that never looks at
+     * its group is always given those, and its range is never padded. */
+    bool merges_groups;
+    uint64_t local_memory_bytes;
+    uint64_t private_memory_bytes; /* For one work-item. */
+    uint32_t max_bindings;
+    uint32_t max_constant_bytes; /* Of a dispatch's block of constants. */
+} weft_target;
+
+typedef struct weft_device_description {
+    size_t size;
+    const char *name;
+    /* Names the driver, its version, and whatever else decides if a saved kernel can be loaded. */
+    const char *driver;
+    const char *warning; /* May be NULL. */
+    weft_device_kind kind;
+    bool software;
+    /* Kernels work on host memory in place: bindings are host addresses, and the memory slots are
+     * not used. */
+    bool uses_host_memory;
+    uint32_t compute_units;
+    uint64_t memory_bytes;
+    uint64_t max_buffer_bytes;
+    const weft_target *target;
+} weft_device_description;
+
+typedef struct weft_compile_request {
+    size_t size;
+    const char *name;   /* The user's name for the kernel, for messages. */
+    const char *source; /* Finished source in the target's dialect, ending with a zero byte. */
+    size_t source_bytes;
+    const char *entry; /* The kernel's name in `source`. */
+    uint32_t group_size[3];
+    const weft_access *bindings; /* What the kernel does to each buffer of a dispatch. */
+    uint32_t binding_count;
+    uint32_t constant_bytes;
+    weft_optimizations optimizations;
+} weft_compile_request;
+
+/* Part of an allocation. */
+typedef struct weft_binding {
+    weft_plugin_memory *memory; /* With uses_host_memory, a host address. */
+    uint64_t offset;
+    uint64_t bytes;
+} weft_binding;
+
+/* Nothing that this points to outlives the call. */
+typedef struct weft_dispatch {
+    size_t size;
+    weft_plugin_kernel *kernel;
+    const weft_binding *bindings; /* As many as at compilation. They may overlap. */
+    const void *constants;        /* Opaque, and as long as at compilation. Aligned to 16 bytes. */
+    uint32_t group_count[3];      /* Never zero. */
+    uint64_t origin[3];           /* The first work-item's global id, for messages. */
+} weft_dispatch;
+
+typedef struct weft_plugin {
+    /* These three stay in place in every ABI version. */
+    size_t size;
+    uint32_t abi;
+    const char *name; /* Lower-case letters, digits and '-'. Devices are "NAME:INDEX". */
+
+    weft_backend backend;
+
+    /* Drivers and devices (required). A context opens the driver when its devices are first asked
+     * for. WEFT_ERROR_UNSUPPORTED lists the plugin as unavailable and any other error as failed,
+     * so the message should tell the user what to do. */
+    weft_status (*driver_open)(const weft_plugin_host *host, weft_plugin_driver **driver,
+                               uint32_t *device_count, weft_plugin_error *error);
+    void (*driver_close)(weft_plugin_driver *driver);
+    /* The description lives until the driver is closed. */
+    const weft_device_description *(*device_describe)(weft_plugin_driver *driver, uint32_t index);
+    /* Called once, before the device's first work. */
+    weft_status (*device_open)(weft_plugin_driver *driver, uint32_t index,
+                               weft_plugin_device **device, weft_plugin_error *error);
+    void (*device_close)(weft_plugin_device *device);
+
+    /* Kernels (required). `queue` is NULL for a plugin without queues. */
+    weft_status (*kernel_compile)(weft_plugin_device *device, const weft_compile_request *request,
+                                  weft_plugin_kernel **kernel, weft_plugin_error *error);
+    void (*kernel_destroy)(weft_plugin_device *device, weft_plugin_kernel *kernel);
+    weft_status (*dispatch)(weft_plugin_device *device, weft_plugin_queue *queue,
+                            const weft_dispatch *dispatch, weft_plugin_error *error);
+
+    /* Saved kernels (both or neither), for the runtime's cache. The bytes that kernel_save gives
+     * belong to the kernel. If kernel_load fails, the runtime compiles instead. */
+    weft_status (*kernel_save)(weft_plugin_device *device, weft_plugin_kernel *kernel,
+                               const void **binary, size_t *bytes, weft_plugin_error *error);
+    weft_status (*kernel_load)(weft_plugin_device *device, const weft_compile_request *request,
+                               const void *binary, size_t bytes, weft_plugin_kernel **kernel,
+                               weft_plugin_error *error);
+
+    /* Optional: one line on what the plugin did to a kernel, which owns the text. */
+    const char *(*kernel_explain)(weft_plugin_device *device, weft_plugin_kernel *kernel);
+
+    /* Memory (required without uses_host_memory). `bytes` is never zero. Reads and writes are
+     * complete when they return, and no unfinished command conflicts with them. */
+    weft_status (*memory_allocate)(weft_plugin_device *device, uint64_t bytes,
+                                   weft_plugin_memory **memory, weft_plugin_error *error);
+    void (*memory_free)(weft_plugin_device *device, weft_plugin_memory *memory);
+    weft_status (*memory_write)(weft_plugin_device *device, const weft_binding *to,
+                                const void *from, weft_plugin_error *error);
+    weft_status (*memory_read)(weft_plugin_device *device, const weft_binding *from, void *to,
+                               weft_plugin_error *error);
+
+    /* Optional commands. Without them, or if they return WEFT_ERROR_UNSUPPORTED, the runtime goes
+     * through host memory. */
+    weft_status (*memory_copy)(weft_plugin_device *device, weft_plugin_queue *queue,
+                               const weft_binding *to, const weft_binding *from,
+                               weft_plugin_error *error);
+    weft_status (*memory_fill)(weft_plugin_device *device, weft_plugin_queue *queue,
+                               const weft_binding *to, const void *pattern, size_t pattern_bytes,
+                               weft_plugin_error *error);
+
+    /* Queues and events (all or none). With them, commands may return before they are done, and
+     * must run in order. Without them, each is done when it returns, and the runtime supplies the
+     * thread that makes it asynchronous. */
+    weft_status (*queue_create)(weft_plugin_device *device, weft_plugin_queue **queue,
+                                weft_plugin_error *error);
+    void (*queue_destroy)(weft_plugin_device *device, weft_plugin_queue *queue);
+    /* Marks the point after the commands so far, and makes sure that they will start. */
+    weft_status (*event_record)(weft_plugin_device *device, weft_plugin_queue *queue,
+                                weft_plugin_event **event, weft_plugin_error *error);
+    /* Says whether the point was reached, waiting for that if `wait` is set. */
+    weft_status (*event_poll)(weft_plugin_device *device, weft_plugin_event *event, bool wait,
+                              bool *done, weft_plugin_error *error);
+    /* The device's time between two reached points of one queue. */
+    weft_status (*event_elapsed)(weft_plugin_device *device, weft_plugin_event *start,
+                                 weft_plugin_event *end, double *seconds, weft_plugin_error *error);
+    void (*event_destroy)(weft_plugin_device *device, weft_plugin_event *event);
+} weft_plugin;
+
+/* Given the newest ABI that the runtime knows, returns a static table for that ABI or an older one.
+ * A plugin that has none returns its oldest, so that the runtime can say what is wrong. It must do
+ * nothing else. */
+WEFT_PLUGIN_EXPORT const weft_plugin *weft_plugin_entry(uint32_t abi);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,510 @@
+/* Weft: run one OpenCL C kernel on whatever a machine has.
+ *
+ * Errors. A call that can fail returns a weft_status, and weft_error_message() then names the
+ * cause. After a failure, handles that the call would have made are NULL and nothing else changed.
+ *
+ * Lifetimes. Everything belongs to a context, and weft_context_destroy() frees whatever is left.
+ * The other destroy calls free a thing earlier; they accept NULL, and are safe while queued work or
+ * another handle still depends on the thing. Devices, kernels, and the strings and info structs
+ * that calls return are owned by the handle they came from and live as long as it does.
+ *
+ * Growth. Structs that start with `size` only ever gain fields at their end. In those you pass, set
+ * `size` to sizeof the struct and leave unused fields zero.
+ *
+ * Threads. Every handle may be used from several threads at once, except where it says otherwise.
+ * In a forked child, calls on inherited handles return WEFT_ERROR_STATE, and destroy does nothing.
+ */
+#ifndef WEFT_WEFT_H
+#define WEFT_WEFT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define WEFT_API __attribute__((visibility("default")))
+#define WEFT_CHECKED WEFT_API __attribute__((warn_unused_result))
+#else
+#define WEFT_API
+#define WEFT_CHECKED
+#endif
+
+/* ---- Status ---- */
+
+/* Each code is defined by what the caller does next. */
+typedef enum weft_status {
+    WEFT_OK = 0,
+    WEFT_ERROR_ARGUMENT = 1,    /* The call is wrong: fix the calling code. */
+    WEFT_ERROR_NOT_FOUND = 2,   /* No such device, kernel or file: choose one that exists. */
+    WEFT_ERROR_COMPILE = 3,     /* The kernel source is wrong: fix it. */
+    WEFT_ERROR_UNSUPPORTED = 4, /* This device cannot do it: use another, or ask for less. */
+    WEFT_ERROR_MEMORY = 5,      /* Memory or another resource ran out: free some and retry. */
+    WEFT_ERROR_KERNEL = 6,      /* The kernel did something invalid while it ran: fix it. */
+    WEFT_ERROR_DEVICE = 7,      /* The driver or device failed: use another, or a new context. */
+    WEFT_ERROR_STATE = 8,       /* Not possible now (a mapped buffer, a forked child). */
+    WEFT_ERROR_INTERNAL = 9     /* A fault in Weft: report it. */
+} weft_status;
+
+/* The cause of this thread's latest failure. Never NULL; valid until its next failure. */
+WEFT_API const char *weft_error_message(void);
+
+/* The library's version, as "major.minor.patch". */
+WEFT_API const char *weft_version(void);
+
+/* ---- Flags ---- */
+
+typedef uint64_t weft_features;
+enum {
+    WEFT_FEATURE_FLOAT16 = 1,
+    WEFT_FEATURE_DOUBLE_PRECISION = 2,
+    WEFT_FEATURE_LONG_INTEGER = 4,
+    WEFT_FEATURE_TENSOR_CORES = 8,
+    WEFT_FEATURE_UNIFIED_MEMORY = 16,
+    WEFT_FEATURE_COOPERATIVE_GROUPS = 32,
+    WEFT_FEATURE_DYNAMIC_PARALLELISM = 64,
+    WEFT_FEATURE_ATOMIC_OPERATIONS = 128,
+    WEFT_FEATURE_BFLOAT16 = 256,
+    WEFT_FEATURE_SIGNED_BYTE = 512,
+    WEFT_FEATURE_MIXED_PRECISION = 1024
+};
+
+/* The name of one flag ("Float16"), or NULL if `feature` is not exactly one flag. */
+WEFT_API const char *weft_feature_name(weft_features feature);
+
+typedef uint64_t weft_optimizations;
+enum {
+    WEFT_OPT_KERNEL_FUSION = 1,
+    WEFT_OPT_MEMORY_ACCESS = 2,
+    WEFT_OPT_LOOP_OPTIMIZATION = 4,
+    WEFT_OPT_PARALLELIZATION = 8,
+    WEFT_OPT_BACKEND_SPECIFIC = 16,
+    WEFT_OPT_DATA_LAYOUT = 32,
+    WEFT_OPT_INSTRUCTION_SCHEDULING = 64,
+    WEFT_OPT_DEAD_CODE_ELIMINATION = 128,
+    WEFT_OPT_CONSTANT_FOLDING = 256,
+    WEFT_OPT_INLINING = 512,
+    WEFT_OPT_MATH_OPTIMIZATION = 1024,
+    WEFT_OPT_MEMORY_POOLING = 2048,
+    WEFT_OPT_STAGE_REORDERING = 4096,
+    WEFT_OPT_BRANCH_OPTIMIZATION = 8192,
+    WEFT_OPT_CACHE_OPTIMIZATION = 16384,
+    WEFT_OPT_VECTORIZATION = 32768,
+    WEFT_OPT_PARALLEL_MERGING = 65536,
+
+    WEFT_OPT_NONE = 0,
+    WEFT_OPT_SIZE_FOCUSED = 2432,
+    WEFT_OPT_AGGRESSIVE = 5637,
+    WEFT_OPT_MEMORY_FOCUSED = 18466,
+    WEFT_OPT_CONSERVATIVE = 18816,
+    WEFT_OPT_PERFORMANCE_FOCUSED = 32856,
+    WEFT_OPT_COMPREHENSIVE = 131071,
+    WEFT_OPT_DEFAULT = WEFT_OPT_COMPREHENSIVE & ~WEFT_OPT_MATH_OPTIMIZATION
+};
+
+/* The name of one flag ("KernelFusion"), or NULL if `optimization` is not exactly one flag. */
+WEFT_API const char *weft_optimization_name(weft_optimizations optimization);
+
+/* Reads a comma-separated list of flags, presets and `default`, where "-Name" removes one. Names
+ * match in any letter case, with or without '-' and '_'. A list that starts with a removal starts
+ * from the default. */
+WEFT_CHECKED weft_status weft_optimizations_parse(const char *list, weft_optimizations *flags);
+
+/* ---- Contexts and plugins ---- */
+
+typedef struct weft_context weft_context;
+
+typedef enum weft_log_level {
+    WEFT_LOG_WARNING = 0,
+    WEFT_LOG_INFO = 1,
+    WEFT_LOG_DEBUG = 2
+} weft_log_level;
+
+/* May be called from any thread, and must not call Weft. */
+typedef void weft_log_function(void *user, weft_log_level level, const char *message);
+
+typedef struct weft_context_options {
+    size_t size;
+    const char *plugin_path; /* More plugin folders, as in PATH. NULL: $WEFT_PLUGIN_PATH. */
+    const char *cache_dir;   /* NULL: $WEFT_CACHE_DIR, or the user's cache. "": no cache. */
+    uint32_t threads;        /* CPU threads. 0: $WEFT_THREADS, or all that the process may use. */
+    weft_log_function *log;  /* Without one, Weft prints nothing. */
+    void *log_user;
+} weft_context_options;
+
+/* Finds the plugins, and starts no driver. `options` may be NULL. */
+WEFT_CHECKED weft_status weft_context_create(const weft_context_options *options,
+                                             weft_context **context);
+
+/* Waits for queued work, then frees all that belongs to the context. No other thread may be using
+ * it. */
+WEFT_API void weft_context_destroy(weft_context *context);
+
+typedef enum weft_backend {
+    WEFT_BACKEND_CPU = 0,
+    WEFT_BACKEND_CUDA = 1,
+    WEFT_BACKEND_OPENCL = 2,
+    WEFT_BACKEND_METAL = 3,
+    WEFT_BACKEND_VULKAN = 4,
+    WEFT_BACKEND_DIRECTCOMPUTE = 5,
+    WEFT_BACKEND_ROCM = 6,
+    WEFT_BACKEND_OTHER = 255 /* Other vendors' plugins, told apart by name. */
+} weft_backend;
+
+typedef enum weft_plugin_status {
+    WEFT_PLUGIN_READY = 0,
+    WEFT_PLUGIN_UNAVAILABLE = 1, /* A sound plugin whose driver or hardware is missing. */
+    WEFT_PLUGIN_FAILED = 2,      /* Not a plugin that this runtime can use. */
+    WEFT_PLUGIN_DISABLED = 3
+} weft_plugin_status;
+
+typedef struct weft_plugin_info {
+    size_t size;
+    const char *name;
+    const char *path;
+    weft_plugin_status status;
+    const char *reason; /* Why it is not ready; otherwise "". */
+} weft_plugin_info;
+
+/* Lists every plugin file that was tried. Starts the drivers, to learn their status. */
+WEFT_CHECKED weft_status weft_context_plugins(weft_context *context,
+                                              const weft_plugin_info *const **plugins,
+                                              size_t *count);
+
+/* ---- Devices ---- */
+
+typedef enum weft_device_kind {
+    WEFT_DEVICE_CPU = 0,
+    WEFT_DEVICE_DISCRETE_GPU = 1,
+    WEFT_DEVICE_INTEGRATED_GPU = 2,
+    WEFT_DEVICE_ACCELERATOR = 3
+} weft_device_kind;
+
+/* A device is its description. Other calls name it by `id`. */
+typedef struct weft_device {
+    size_t size;
+    const char *id;     /* "cuda:1" */
+    const char *plugin; /* "cuda" */
+    const char *name;
+    const char *driver;
+    const char *warning; /* A known fault or limit of this device; otherwise "". */
+    weft_backend backend;
+    weft_device_kind kind;
+    bool software; /* An interpreter, or another API's stand-in for hardware. */
+    uint32_t compute_units;
+    uint64_t memory_bytes;
+    uint64_t max_buffer_bytes;
+    uint64_t local_memory_bytes;
+    uint32_t max_group_items;
+    uint32_t max_group_size[3];
+    weft_features features;          /* All that a kernel may use here. */
+    weft_features emulated_features; /* Those of `features` that Weft emulates. */
+} weft_device;
+
+/* Lists the devices of every plugin. Starts the drivers. */
+WEFT_CHECKED weft_status weft_context_devices(weft_context *context,
+                                              const weft_device *const **devices, size_t *count);
+
+/* Finds one device, starting only the drivers that it must. A selector is "auto", a plugin's name
+ * or a device id; NULL means $WEFT_DEVICE, or "auto". A named device never falls back. */
+WEFT_CHECKED weft_status weft_context_find_device(weft_context *context, const char *selector,
+                                                  const weft_device **device);
+
+/* ---- Queues and events ---- */
+
+/* A queue runs its commands in order, while the caller goes on. Commands of different queues are
+ * ordered by the buffers they share: each waits for earlier ones that write what it uses, or use
+ * what it writes. */
+typedef struct weft_queue weft_queue;
+
+/* The outcome of one command. Calls that make one take NULL where it is not wanted. */
+typedef struct weft_event weft_event;
+
+/* `selector` is as in weft_context_find_device(). */
+WEFT_CHECKED weft_status weft_queue_create(weft_context *context, const char *selector,
+                                           weft_queue **queue);
+
+/* Waits for all commands so far, and returns the first failure since the last call. */
+WEFT_CHECKED weft_status weft_queue_finish(weft_queue *queue);
+
+/* Waits for the queue's commands first. */
+WEFT_API void weft_queue_destroy(weft_queue *queue);
+
+typedef struct weft_event_info {
+    size_t size;
+    const weft_device *device; /* Where the command ran. */
+    double queued_seconds;     /* From submission until it started. */
+    double transfer_seconds;   /* Moving its buffers to the device. */
+    double run_seconds;
+} weft_event_info;
+
+/* Waits for the command and returns its status. `info` may be NULL. */
+WEFT_CHECKED weft_status weft_event_wait(weft_event *event, const weft_event_info **info);
+
+/* Says whether weft_event_wait() would return at once. */
+WEFT_API bool weft_event_is_done(weft_event *event);
+
+WEFT_API void weft_event_destroy(weft_event *event);
+
+/* ---- Buffers ---- */
+
+/* Bytes that belong to the context, and move to whichever device needs them. */
+typedef struct weft_buffer weft_buffer;
+
+/* Makes a buffer of zeros. `bytes` may be 0. */
+WEFT_CHECKED weft_status weft_buffer_create(weft_context *context, size_t bytes,
+                                            weft_buffer **buffer);
+
+/* Makes a buffer of the caller's memory, which CPU devices use in place. Until the buffer is
+ * destroyed, touch that memory only while it is mapped; mapping returns the same address. */
+WEFT_CHECKED weft_status weft_buffer_wrap(weft_context *context, void *memory, size_t bytes,
+                                          weft_buffer **buffer);
+
+/* Makes a sub-buffer: a view of part of `parent`, which shares its contents. */
+WEFT_CHECKED weft_status weft_buffer_slice(weft_buffer *parent, size_t offset, size_t bytes,
+                                           weft_buffer **buffer);
+
+WEFT_API size_t weft_buffer_size(const weft_buffer *buffer);
+
+typedef enum weft_access {
+    WEFT_ACCESS_NONE = 0,
+    WEFT_ACCESS_READ = 1,
+    WEFT_ACCESS_WRITE = 2,
+    WEFT_ACCESS_READ_WRITE = 3
+} weft_access;
+
+/* Waits for the commands that use the buffer, and gives its contents as host memory. Fails if a
+ * command that wrote them failed and nothing has reported that yet. Until the buffer is unmapped,
+ * a command that would race with `access` is refused. */
+WEFT_CHECKED weft_status weft_buffer_map(weft_buffer *buffer, weft_access access, void **memory);
+WEFT_CHECKED weft_status weft_buffer_unmap(weft_buffer *buffer);
+
+/* Copy to and from host memory, waiting as weft_buffer_map() does. */
+WEFT_CHECKED weft_status weft_buffer_read(weft_buffer *buffer, size_t offset, void *to,
+                                          size_t bytes);
+WEFT_CHECKED weft_status weft_buffer_write(weft_buffer *buffer, size_t offset, const void *from,
+                                           size_t bytes);
+
+/* Repeats a pattern of 1 to 128 bytes over a range, whose length is a multiple of the pattern's. */
+WEFT_CHECKED weft_status weft_queue_fill(weft_queue *queue, weft_buffer *buffer, size_t offset,
+                                         size_t bytes, const void *pattern, size_t pattern_bytes,
+                                         weft_event **event);
+
+/* The two ranges must not overlap. */
+WEFT_CHECKED weft_status weft_queue_copy(weft_queue *queue, weft_buffer *to, size_t to_offset,
+                                         weft_buffer *from, size_t from_offset, size_t bytes,
+                                         weft_event **event);
+
+/* For wrapped memory, first waits for its commands and leaves the final contents in it. */
+WEFT_API void weft_buffer_destroy(weft_buffer *buffer);
+
+/* ---- Programs and kernels ---- */
+
+/* One checked OpenCL C source. Device code is made when a launch is prepared. */
+typedef struct weft_program weft_program;
+
+typedef struct weft_program_options {
+    size_t size;
+    const char *name;          /* For messages, and the base of #include "...". NULL: "<source>". */
+    const char *const *flags;  /* "-DN=4", "-Idir", "-cl-...": one flag each, ending with NULL. */
+    const char *optimizations; /* As weft_optimizations_parse() reads. NULL: the default. */
+    bool forbid_includes;      /* Makes #include an error, for source that is not trusted. */
+} weft_program_options;
+
+/* An error's message has the file, line and column, the source line and a caret. `options` may be
+ * NULL. */
+WEFT_CHECKED weft_status weft_program_create(weft_context *context, const char *source,
+                                             const weft_program_options *options,
+                                             weft_program **program);
+
+/* The same for a file, whose path is the default name. */
+WEFT_CHECKED weft_status weft_program_load(weft_context *context, const char *path,
+                                           const weft_program_options *options,
+                                           weft_program **program);
+
+/* The compiler's warnings, or "". */
+WEFT_API const char *weft_program_warnings(const weft_program *program);
+
+WEFT_API void weft_program_destroy(weft_program *program);
+
+typedef enum weft_type {
+    WEFT_TYPE_BYTES = 0, /* A struct, a union or void: only its size is checked. */
+    WEFT_TYPE_CHAR = 1,
+    WEFT_TYPE_UCHAR = 2,
+    WEFT_TYPE_SHORT = 3,
+    WEFT_TYPE_USHORT = 4,
+    WEFT_TYPE_INT = 5,
+    WEFT_TYPE_UINT = 6,
+    WEFT_TYPE_LONG = 7,
+    WEFT_TYPE_ULONG = 8,
+    WEFT_TYPE_HALF = 9,
+    WEFT_TYPE_BFLOAT16 = 10,
+    WEFT_TYPE_FLOAT = 11,
+    WEFT_TYPE_DOUBLE = 12
+} weft_type;
+
+typedef enum weft_arg_kind {
+    WEFT_ARG_VALUE = 0,
+    WEFT_ARG_BUFFER = 1, /* A global or constant pointer. */
+    WEFT_ARG_LOCAL = 2   /* A local pointer. */
+} weft_arg_kind;
+
+/* For a pointer, the last five fields describe what it points to. */
+typedef struct weft_parameter {
+    size_t size;
+    const char *name;
+    const char *type_name; /* "global const float4 *" */
+    weft_arg_kind kind;
+    weft_type type;
+    uint32_t lanes;     /* 1, or a vector's length. */
+    size_t bytes;       /* sizeof, so 16 for a float3; 1 for void. */
+    size_t alignment;   /* In bytes. */
+    weft_access access; /* What the kernel's code may do to it. */
+} weft_parameter;
+
+/* A kernel is its description. */
+typedef struct weft_kernel {
+    size_t size;
+    const char *name;
+    const weft_parameter *const *parameters;
+    size_t parameter_count;
+    weft_features features;      /* What a device needs to run it. */
+    uint32_t required_local[3];  /* Its reqd_work_group_size, or zeros. */
+    uint64_t local_memory_bytes; /* What it declares, apart from local arguments. */
+    const char *refusal;         /* Why no device can run it (it uses images); otherwise "". */
+} weft_kernel;
+
+/* Lists the kernels in source order. */
+WEFT_CHECKED weft_status weft_program_kernels(weft_program *program,
+                                              const weft_kernel *const **kernels, size_t *count);
+
+/* `name` may be NULL if the program has exactly one kernel. */
+WEFT_CHECKED weft_status weft_program_find_kernel(weft_program *program, const char *name,
+                                                  const weft_kernel **kernel);
+
+/* Translates a kernel. Give either a `target` ("ir"), which needs no device, or a device
+ * `selector`, for what that device is given with the default local size. Free the text with
+ * weft_text_destroy(). */
+WEFT_CHECKED weft_status weft_kernel_emit(const weft_kernel *kernel, const char *target,
+                                          const char *selector, char **text);
+WEFT_API void weft_text_destroy(char *text);
+
+/* ---- Launches ---- */
+
+/* One argument. Make it with the functions below. */
+typedef struct weft_arg {
+    weft_arg_kind kind;
+    weft_type type;
+    size_t bytes;
+    weft_buffer *buffer;
+    const void *data; /* The value, or NULL if `number` holds it. Copied when it is passed. */
+    union {
+        int32_t i32;
+        uint32_t u32;
+        int64_t i64;
+        uint64_t u64;
+        float f32;
+        double f64;
+    } number;
+} weft_arg;
+
+/* Any value: `type` is that of a scalar or of a vector's elements, or WEFT_TYPE_BYTES. */
+static inline weft_arg weft_arg_value(weft_type type, const void *data, size_t bytes)
+{
+    weft_arg arg = {WEFT_ARG_VALUE, type, bytes, NULL, data, {0}};
+    return arg;
+}
+
+/* NULL passes a null pointer. */
+static inline weft_arg weft_arg_buffer(weft_buffer *buffer)
+{
+    weft_arg arg = {WEFT_ARG_BUFFER, WEFT_TYPE_BYTES, 0, buffer, NULL, {0}};
+    return arg;
+}
+
+static inline weft_arg weft_arg_local(size_t bytes)
+{
+    weft_arg arg = {WEFT_ARG_LOCAL, WEFT_TYPE_BYTES, bytes, NULL, NULL, {0}};
+    return arg;
+}
+
+/* weft_arg_int(), _uint(), _long(), _ulong(), _float() and _double() each take a number. */
+#define WEFT_NUMBER_ARG(name, c_type, type, field)                                                 \
+    static inline weft_arg weft_arg_##name(c_type value)                                           \
+    {                                                                                              \
+        weft_arg arg = weft_arg_value(type, NULL, sizeof value);                                   \
+        arg.number.field = value;                                                                  \
+        return arg;                                                                                \
+    }
+WEFT_NUMBER_ARG(int, int32_t, WEFT_TYPE_INT, i32)
+WEFT_NUMBER_ARG(uint, uint32_t, WEFT_TYPE_UINT, u32)
+WEFT_NUMBER_ARG(long, int64_t, WEFT_TYPE_LONG, i64)
+WEFT_NUMBER_ARG(ulong, uint64_t, WEFT_TYPE_ULONG, u64)
+WEFT_NUMBER_ARG(float, float, WEFT_TYPE_FLOAT, f32)
+WEFT_NUMBER_ARG(double, double, WEFT_TYPE_DOUBLE, f64)
+#undef WEFT_NUMBER_ARG
+
+/* The work-items of a launch. Entries past `dimensions` are ignored. */
+typedef struct weft_range {
+    size_t size;
+    uint32_t dimensions; /* 1 to 3. */
+    uint64_t global[3];  /* A zero makes a launch that does nothing. */
+    uint32_t local[3];   /* Must divide `global`. All zeros: Weft chooses, for any `global`. */
+    uint64_t offset[3];
+} weft_range;
+
+static inline weft_range weft_range_1d(uint64_t items)
+{
+    weft_range range = {sizeof range, 1, {items, 1, 1}, {0, 0, 0}, {0, 0, 0}};
+    return range;
+}
+
+static inline weft_range weft_range_2d(uint64_t width, uint64_t height)
+{
+    weft_range range = {sizeof range, 2, {width, height, 1}, {0, 0, 0}, {0, 0, 0}};
+    return range;
+}
+
+/* A kernel with its range and arguments, checked and compiled once to run many times. One thread at
+ * a time may use it. Changing it does not affect what was already submitted. */
+typedef struct weft_launch weft_launch;
+
+WEFT_CHECKED weft_status weft_launch_create(weft_queue *queue, const weft_kernel *kernel,
+                                            const weft_range *range, const weft_arg *args,
+                                            size_t arg_count, weft_launch **launch);
+
+WEFT_CHECKED weft_status weft_launch_set_arg(weft_launch *launch, size_t index, weft_arg arg);
+WEFT_CHECKED weft_status weft_launch_set_range(weft_launch *launch, const weft_range *range);
+
+/* Queues the launch. */
+WEFT_CHECKED weft_status weft_launch_submit(weft_launch *launch, weft_event **event);
+
+/* Queues the launch and waits for it: the quickest way to a result. */
+WEFT_CHECKED weft_status weft_launch_run(weft_launch *launch);
+
+typedef struct weft_launch_info {
+    size_t size;
+    const weft_device *device;
+    double compile_seconds;  /* Making or loading device code for this launch, so far. */
+    bool cached;             /* The device's compiler was not needed. */
+    const char *explanation; /* Lines that say why this device, and what was done to the kernel. */
+} weft_launch_info;
+
+/* `info` is valid until the launch is next used. */
+WEFT_CHECKED weft_status weft_launch_describe(weft_launch *launch, const weft_launch_info **info);
+
+WEFT_API void weft_launch_destroy(weft_launch *launch);
+
+/* Prepares a launch, queues it and destroys it. */
+WEFT_CHECKED weft_status weft_queue_launch(weft_queue *queue, const weft_kernel *kernel,
+                                           const weft_range *range, const weft_arg *args,
+                                           size_t arg_count, weft_event **event);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
