@@ -3,6 +3,9 @@ noinst_LTLIBRARIES += libweft-ir.la
 libweft_ir_la_SOURCES = \
 	%D%/support/arena.c %D%/support/arena.h \
 	%D%/ir/build.c \
+	%D%/ir/evaluate.c \
+	%D%/ir/parse.c %D%/ir/print.c %D%/ir/syntax.c %D%/ir/syntax.h \
+	%D%/ir/validate.c \
 	%D%/ir/ir.c %D%/ir/ir.h %D%/ir/operations.def
 nodist_libweft_ir_la_SOURCES = build_id.c
 libweft_ir_la_LIBADD = -lm

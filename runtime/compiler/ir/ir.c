@@ -200,6 +200,11 @@ ir_node *ir_address(ir_function *function, ir_object *object)
     return intern(function, IR_ADDRESS, object->space, 0, object);
 }
 
+bool ir_has_floating(const ir_function *function, const ir_node *node)
+{
+    return function->floating && *find_floating(function->floating, node) == node;
+}
+
 void ir_insert(ir_region *region, ir_node *before, ir_node *node)
 {
     node->region = region;

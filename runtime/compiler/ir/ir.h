@@ -251,6 +251,7 @@ ir_node *ir_add_parameter(ir_function *function, ir_node *owner, ir_type type);
 ir_node *ir_constant(ir_function *function, ir_type type, uint64_t bits); /* Drops excess bits. */
 ir_node *ir_undefined(ir_function *function, ir_type type);
 ir_node *ir_address(ir_function *function, ir_object *object);
+bool ir_has_floating(const ir_function *function, const ir_node *node);
 
 /* Puts a node before `before`, or at the region's end if that is NULL. */
 void ir_insert(ir_region *region, ir_node *before, ir_node *node);
@@ -306,7 +307,7 @@ uint64_t ir_bits_from_double(ir_type type, double value); /* Rounds to nearest e
 
 /* ---- Text (print.c, parse.c) and checking (validate.c) ---- */
 
-/* Values are numbered in order, so the same code always gives the same text. */
+/* Values are numbered in order, so the same code always gives the same text. syntax.h shows it. */
 const char *ir_print(const ir_module *module, arena *memory);
 
 /* Reads what ir_print() writes. Fails the arena on anything else, and does not validate. */
