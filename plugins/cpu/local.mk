@@ -1,0 +1,20 @@
+# All but the plugin's table of slots, so that tests can link the parts.
+noinst_LTLIBRARIES += %D%/libparts.la
+%C%_libparts_la_SOURCES = \
+	%D%/cgroup.c %D%/cgroup.h \
+	%D%/crew.c %D%/crew.h \
+	%D%/grid.c %D%/grid.h \
+	%D%/image.h \
+	%D%/loader.c %D%/loader.h \
+	%D%/machine.c %D%/machine.h \
+	%D%/os.c %D%/os.h \
+	%D%/pool.c %D%/pool.h \
+	%D%/processor.c %D%/processor.h
+%C%_libparts_la_LIBADD = -ldl -lm
+
+plugin_LTLIBRARIES += %D%/cpu.la
+%C%_cpu_la_SOURCES = %D%/plugin.c
+%C%_cpu_la_LDFLAGS = $(plugin_link_flags)
+%C%_cpu_la_LIBADD = %D%/libparts.la libweft-ir.la
+
+build_id_inputs += $(%C%_libparts_la_SOURCES) $(%C%_cpu_la_SOURCES)

@@ -1,0 +1,15 @@
+/* The limits that Linux control groups, of version 1 or 2, put on this process.
+ *
+ * Each is the tightest in the process's group and its ancestors, or UINT64_MAX if there is none.
+ * `root` is the folder that stands for "/", and is "" for the real one. */
+#ifndef WEFT_CPU_CGROUP_H
+#define WEFT_CPU_CGROUP_H
+
+#include <stdint.h>
+
+/* The CPU quota, rounded up to whole processors. */
+uint64_t cpu_cgroup_processors(const char *root);
+
+uint64_t cpu_cgroup_memory_bytes(const char *root);
+
+#endif

@@ -1,0 +1,257 @@
+/* The cpu plugin: one device, which runs images (see image.h) on a pool of threads. */
+#include "loader.h"
+#include "os.h"
+#include "pool.h"
+#include "processor.h"
+
+#include "compiler/ir/ir.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define GENERATOR_FILE "cpu/llvm.so"
+#define GENERATOR_ADVICE                                                                           \
+    "install it, or build Weft again with LLVM 19 or newer (Debian: llvm-19-dev)"
+
+enum {
+    MAX_GROUP_ITEMS = 4096,
+    /* Generated code may step a whole vector past a box's end, in 32-bit signed arithmetic. */
+    MAX_GROUPS = INT32_MAX - 4096,
+    MAX_BINDINGS = 1024,
+    MAX_THREADS = 8192
+};
+
+static const weft_target target = {
+    .size = sizeof target,
+    .dialect = WEFT_DIALECT_IR,
+    .features = WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_LONG_INTEGER |
+                WEFT_FEATURE_UNIFIED_MEMORY | WEFT_FEATURE_ATOMIC_OPERATIONS |
+                WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_SIGNED_BYTE | WEFT_FEATURE_MIXED_PRECISION,
+    .max_group_items = MAX_GROUP_ITEMS,
+    .max_group_size = {MAX_GROUP_ITEMS, MAX_GROUP_ITEMS, MAX_GROUP_ITEMS},
+    .max_group_count = {MAX_GROUPS, MAX_GROUPS, MAX_GROUPS},
+    .preferred_group_items = 256,
+    .merges_groups = true,
+    .local_memory_bytes = 1 << 20,
+    .private_memory_bytes = 1 << 20,
+    .max_bindings = MAX_BINDINGS,
+    .max_constant_bytes = 64 << 10,
+};
+
+struct weft_plugin_driver {
+    weft_device_description description;
+    cpu_isa isa;
+    char name[CPU_NAME_BYTES];
+    char version[128];
+    char generator_path[];
+};
+
+struct weft_plugin_device {
+    const weft_plugin_driver *driver;
+    cpu_pool *pool;
+};
+
+struct weft_plugin_kernel {
+    cpu_routine routine;
+    uint32_t binding_count;
+    cpu_code code;
+    char explanation[sizeof(cpu_image_info) + 32];
+    size_t image_bytes;
+    uint8_t image[];
+};
+
+static weft_status out_of_memory(weft_plugin_error *error)
+{
+    return weft_plugin_fail(error, WEFT_ERROR_MEMORY, "the cpu plugin ran out of memory");
+}
+
+/* ---- The driver and its device ---- */
+
+static void describe(weft_plugin_driver *driver, uint32_t threads)
+{
+    cpu_processor_name(driver->name);
+    (void)snprintf(driver->version, sizeof driver->version, "Weft %s, %s", ir_build_id,
+                   cpu_isa_name(driver->isa));
+    uint64_t memory_bytes = cpu_os_memory_bytes();
+    driver->description = (weft_device_description){
+        .size = sizeof driver->description,
+        .name = driver->name,
+        .driver = driver->version,
+        .kind = WEFT_DEVICE_CPU,
+        .uses_host_memory = true,
+        .compute_units = threads ? threads : cpu_os_processors(),
+        .memory_bytes = memory_bytes,
+        .max_buffer_bytes = memory_bytes,
+        .target = &target,
+    };
+    if (!cpu_os_file_exists(driver->generator_path))
+        driver->description.warning = "only cached kernels can run, because the code generator "
+                                      "(" GENERATOR_FILE ") is missing: " GENERATOR_ADVICE;
+}
+
+static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver **result,
+                               uint32_t *device_count, weft_plugin_error *error)
+{
+    if (strcmp(host->build_id, ir_build_id) != 0)
+        return weft_plugin_fail(error, WEFT_ERROR_DEVICE,
+                                "the plugin is from build %s of Weft and the library from build "
+                                "%s: install both from one build",
+                                ir_build_id, host->build_id);
+    if (host->threads > MAX_THREADS)
+        return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
+                                "%u threads were asked for, and the most is %d", host->threads,
+                                MAX_THREADS);
+    cpu_isa isa;
+    weft_status status = cpu_choose_isa(cpu_supported_isas(), getenv("WEFT_CPU_ISA"), &isa, error);
+    if (status != WEFT_OK)
+        return status;
+
+    size_t folder_bytes = strrchr(host->path, '/') + 1 - host->path;
+    weft_plugin_driver *driver = malloc(sizeof *driver + folder_bytes + sizeof GENERATOR_FILE);
+    if (!driver)
+        return out_of_memory(error);
+    driver->isa = isa;
+    memcpy(driver->generator_path, host->path, folder_bytes);
+    memcpy(driver->generator_path + folder_bytes, GENERATOR_FILE, sizeof GENERATOR_FILE);
+    describe(driver, host->threads);
+    *result = driver;
+    *device_count = 1;
+    return WEFT_OK;
+}
+
+static void driver_close(weft_plugin_driver *driver)
+{
+    free(driver);
+}
+
+static const weft_device_description *device_describe(weft_plugin_driver *driver, uint32_t index)
+{
+    (void)index;
+    return &driver->description;
+}
+
+static weft_status device_open(weft_plugin_driver *driver, uint32_t index,
+                               weft_plugin_device **result, weft_plugin_error *error)
+{
+    (void)index;
+    weft_plugin_device *device = malloc(sizeof *device);
+    cpu_pool *pool = device ? cpu_pool_create(driver->description.compute_units) : NULL;
+    if (!pool) {
+        free(device);
+        return out_of_memory(error);
+    }
+    *device = (weft_plugin_device){driver, pool};
+    *result = device;
+    return WEFT_OK;
+}
+
+static void device_close(weft_plugin_device *device)
+{
+    cpu_pool_destroy(device->pool);
+    free(device);
+}
+
+/* ---- Kernels ---- */
+
+static weft_status kernel_load(weft_plugin_device *device, const weft_compile_request *request,
+                               const void *image, size_t bytes, weft_plugin_kernel **result,
+                               weft_plugin_error *error)
+{
+    weft_plugin_kernel *kernel = malloc(sizeof *kernel + bytes);
+    if (!kernel)
+        return out_of_memory(error);
+    weft_status status = cpu_code_load(image, bytes, &kernel->code, error);
+    if (status != WEFT_OK) {
+        free(kernel);
+        return status;
+    }
+    cpu_routine_init(&kernel->routine, kernel->code.entry, &kernel->code.info);
+    kernel->binding_count = request->binding_count;
+    uint32_t threads = device->driver->description.compute_units;
+    (void)snprintf(kernel->explanation, sizeof kernel->explanation,
+                   threads == 1 ? "%s; %u thread" : "%s; up to %u threads",
+                   kernel->code.info.explanation, threads);
+    kernel->image_bytes = bytes;
+    memcpy(kernel->image, image, bytes);
+    *result = kernel;
+    return WEFT_OK;
+}
+
+static weft_status kernel_compile(weft_plugin_device *device, const weft_compile_request *request,
+                                  weft_plugin_kernel **kernel, weft_plugin_error *error)
+{
+    const char *path = device->driver->generator_path, *cause;
+    cpu_generate_function *generate =
+        (cpu_generate_function *)cpu_os_library_symbol(path, CPU_GENERATE, &cause);
+    if (!generate)
+        return weft_plugin_fail(
+            error, WEFT_ERROR_UNSUPPORTED,
+            "compiling '%s' needs the cpu plugin's code generator (%s): " GENERATOR_ADVICE,
+            request->name, cause);
+
+    void *image;
+    size_t bytes;
+    weft_status status = generate(ir_build_id, request, device->driver->isa, &image, &bytes, error);
+    if (status != WEFT_OK)
+        return status;
+    status = kernel_load(device, request, image, bytes, kernel, error);
+    free(image);
+    return status;
+}
+
+static void kernel_destroy(weft_plugin_device *device, weft_plugin_kernel *kernel)
+{
+    (void)device;
+    cpu_code_unload(&kernel->code);
+    free(kernel);
+}
+
+static weft_status kernel_save(weft_plugin_device *device, weft_plugin_kernel *kernel,
+                               const void **binary, size_t *bytes, weft_plugin_error *error)
+{
+    (void)device;
+    (void)error;
+    *binary = kernel->image;
+    *bytes = kernel->image_bytes;
+    return WEFT_OK;
+}
+
+static const char *kernel_explain(weft_plugin_device *device, weft_plugin_kernel *kernel)
+{
+    (void)device;
+    return kernel->explanation;
+}
+
+static weft_status dispatch(weft_plugin_device *device, weft_plugin_queue *queue,
+                            const weft_dispatch *work, weft_plugin_error *error)
+{
+    (void)queue;
+    void *addresses[MAX_BINDINGS];
+    for (uint32_t i = 0; i < work->kernel->binding_count; i++)
+        addresses[i] = (void *)((uintptr_t)work->bindings[i].memory + work->bindings[i].offset);
+    return cpu_pool_run(device->pool, &work->kernel->routine, addresses, work->constants,
+                        work->group_count, error);
+}
+
+const weft_plugin *weft_plugin_entry(uint32_t abi)
+{
+    (void)abi;
+    static const weft_plugin plugin = {
+        .size = sizeof plugin,
+        .abi = WEFT_PLUGIN_ABI,
+        .name = "cpu",
+        .backend = WEFT_BACKEND_CPU,
+        .driver_open = driver_open,
+        .driver_close = driver_close,
+        .device_describe = device_describe,
+        .device_open = device_open,
+        .device_close = device_close,
+        .kernel_compile = kernel_compile,
+        .kernel_destroy = kernel_destroy,
+        .dispatch = dispatch,
+        .kernel_save = kernel_save,
+        .kernel_load = kernel_load,
+        .kernel_explain = kernel_explain,
+    };
+    return &plugin;
+}
