@@ -17,6 +17,7 @@
 #include "processor.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdalign.h>
 #include <stdlib.h>
 
@@ -296,14 +297,17 @@ static void run_shared(cpu_pool *pool, station *post, float expected_nanoseconds
         deal(pool, post, (span){0, grid->total}, expected_nanoseconds / (float)grid->total);
         start = cpu_os_nanoseconds();
     }
-    if (done < grid->total) {
+    if (done < grid->total)
         done += take_part(pool, post, &(hand){.scratch = &post->scratch});
-        await_cells(post);
-    }
 
-    /* Workers that left the caller nothing had a short job. */
-    float elapsed = (float)(cpu_os_nanoseconds() - start);
-    float alone = done ? elapsed * (float)grid->total / (float)done : elapsed;
+    /* One thread would have needed what the caller's pace says, and no less than all of them did.
+     */
+    float alone = (float)(cpu_os_nanoseconds() - start);
+    if (done < grid->total) {
+        alone *= (float)grid->total / (float)(done ? done : grid->total);
+        await_cells(post);
+        alone = fmaxf(alone, (float)(cpu_os_nanoseconds() - start));
+    }
     atomic_store_explicit(&post->job.routine->group_nanoseconds, alone / volume(grid->groups),
                           memory_order_relaxed);
 }
