@@ -86,6 +86,7 @@ typedef struct identifier {
     void *meaning;
     /* The rest are the preprocessor's. */
     uint32_t hash;
+    uint32_t parameter; /* While a macro is defined: 1 + its place among the parameters, or 0. */
     struct macro *macro;
 } identifier;
 

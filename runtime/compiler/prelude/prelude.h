@@ -17,4 +17,13 @@ const prelude_file *prelude_find(const char *name);
 /* Lists the names that prelude_find() knows, in order. NULL past the last. */
 const char *prelude_name(size_t index);
 
+/* The index, sorted by name, as embed.awk writes it. */
+typedef struct prelude_entry {
+    const char *name;
+    const prelude_file *file;
+} prelude_entry;
+
+extern const prelude_entry prelude_entries[];
+extern const size_t prelude_entry_count;
+
 #endif
