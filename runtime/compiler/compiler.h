@@ -18,6 +18,9 @@ typedef struct compiler_kernel {
     uint64_t private_memory_bytes;
 } compiler_kernel;
 
+/* How many of a kernel's IR parameters stand for this one. */
+size_t compiler_parameter_values(const weft_parameter *parameter);
+
 /* A checked source. It never changes, so threads may share it. */
 typedef struct compiler_unit {
     const ir_module *module;

@@ -1,6 +1,7 @@
 # From source text to finished kernels. Link it with libweft-ir.la.
 noinst_LTLIBRARIES += libweft-compiler.la
-libweft_compiler_la_SOURCES = runtime/compiler/compiler.h
+libweft_compiler_la_SOURCES = \
+	runtime/compiler/compiler.c runtime/compiler/compiler.h runtime/compiler/finish.c
 nodist_libweft_compiler_la_SOURCES =
 
 libweft_compiler_la_SOURCES += \

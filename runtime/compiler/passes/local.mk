@@ -1,0 +1,12 @@
+libweft_ir_la_SOURCES += \
+	runtime/compiler/ir/rewrite.c runtime/compiler/ir/rewrite.h \
+	%D%/branches.c \
+	%D%/dead_code.c \
+	%D%/fold.c %D%/fold.h \
+	%D%/inline.c \
+	%D%/passes.h \
+	%D%/pipeline.c \
+	%D%/promote.c \
+	%D%/simplify.c \
+	%D%/summary.c \
+	%D%/unroll.c

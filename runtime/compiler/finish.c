@@ -1,0 +1,273 @@
+/* From a kernel of a unit to what a plugin compiles.
+ *
+ * The kernel is copied into a module of its own. Its parameters become bindings, local objects and
+ * reads of the block of constants, and its work-item functions become arithmetic on the position in
+ * the dispatch. */
+#include "compiler/compiler.h"
+
+#include "compiler/passes/passes.h"
+
+#include <string.h>
+
+/* Enough for any type, since a local pointer may be cast to any. */
+enum { LOCAL_ARGUMENT_ALIGNMENT = 128 };
+
+typedef struct finisher {
+    arena *memory;
+    const compiler_unit *unit;
+    const compiler_kernel *kernel;
+    const compiler_variant *variant;
+    compiler_output *output;
+
+    ir_module *module;
+    ir_builder start; /* Code at the top of the kernel. */
+    ir_object *constants;
+    LIST(weft_access) bindings;
+    ir_node *answers[IR_QUERY_COUNT][3];
+} finisher;
+
+static ir_node *number(const finisher *f, uint64_t value)
+{
+    return ir_constant(f->module->kernel, IR_I64, value);
+}
+
+static ir_node *constants_at(finisher *f, size_t offset)
+{
+    ir_node *block = ir_address(f->module->kernel, f->constants);
+    return ir_build_displaced(&f->start, block, (int64_t)offset);
+}
+
+static ir_node *read_constant(finisher *f, ir_type type, size_t offset)
+{
+    return ir_build_load(&f->start, type, constants_at(f, offset), ir_type_bytes(type));
+}
+
+#define READ_RANGE(f, field, axis)                                                                 \
+    read_constant(f, IR_I64, offsetof(compiler_constants, field) + (axis) * sizeof(uint64_t))
+
+static ir_node *position(finisher *f, ir_op op, unsigned axis)
+{
+    if (op == IR_LOCAL_ID && f->variant->group_size[axis] == 1)
+        return number(f, 0);
+    ir_node *id = ir_build(&f->start, op, IR_I32, NULL, 0);
+    id->index = axis;
+    return ir_build_convert(&f->start, IR_ZEXT, IR_I64, id);
+}
+
+/* `origin` plus the work-item's place in the range. What is the same for a whole dispatch is
+ * summed first. */
+static ir_node *place_in_range(finisher *f, ir_node *origin, unsigned axis)
+{
+    ir_builder *b = &f->start;
+    uint32_t size = f->variant->group_size[axis];
+    ir_node *sum = ir_build_with(b, IR_MUL, READ_RANGE(f, first_group, axis), size);
+    sum = ir_build_binary(b, IR_ADD, sum, origin);
+    ir_node *group = ir_build_with(b, IR_MUL, position(f, IR_GROUP_ID, axis), size);
+    sum = ir_build_binary(b, IR_ADD, sum, group);
+    return ir_build_binary(b, IR_ADD, sum, position(f, IR_LOCAL_ID, axis));
+}
+
+static ir_node *build_answer(finisher *f, ir_query query, unsigned axis)
+{
+    switch (query) {
+    case IR_QUERY_GLOBAL_ID:
+        return place_in_range(f, READ_RANGE(f, global_offset, axis), axis);
+    case IR_QUERY_GLOBAL_SIZE:
+        return READ_RANGE(f, global_size, axis);
+    case IR_QUERY_GLOBAL_OFFSET:
+        return READ_RANGE(f, global_offset, axis);
+    case IR_QUERY_LOCAL_ID:
+        return position(f, IR_LOCAL_ID, axis);
+    case IR_QUERY_LOCAL_SIZE:
+        return number(f, f->variant->group_size[axis]);
+    case IR_QUERY_GROUP_ID: {
+        ir_node *first = READ_RANGE(f, first_group, axis);
+        return ir_build_binary(&f->start, IR_ADD, first, position(f, IR_GROUP_ID, axis));
+    }
+    case IR_QUERY_GROUP_COUNT:
+        return READ_RANGE(f, group_count, axis);
+    default:
+        return READ_RANGE(f, dimensions, 0);
+    }
+}
+
+static ir_node *answer(finisher *f, ir_query query, uint64_t axis)
+{
+    if (query == IR_QUERY_WORK_DIM)
+        axis = 0;
+    if (axis >= 3)
+        return number(f, query == IR_QUERY_GLOBAL_SIZE || query == IR_QUERY_LOCAL_SIZE ||
+                             query == IR_QUERY_GROUP_COUNT);
+    if (!f->answers[query][axis])
+        f->answers[query][axis] = build_answer(f, query, (unsigned)axis);
+    return f->answers[query][axis];
+}
+
+static ir_node *lower_query(finisher *f, ir_node *query)
+{
+    ir_node *axis = ir_operand(query, 0);
+    if (axis->op == IR_CONSTANT)
+        return answer(f, query->index, axis->bits);
+    ir_builder builder = ir_builder_before(f->module->kernel, query);
+    ir_node *value = answer(f, query->index, 3);
+    for (unsigned i = 0; i < 3; i++) {
+        ir_node *is_axis = ir_build_with(&builder, IR_EQ, axis, i);
+        value = ir_build_ternary(&builder, IR_SELECT, is_axis, answer(f, query->index, i), value);
+    }
+    return value;
+}
+
+static void lower_queries(finisher *f)
+{
+    ir_map replacements = {.memory = f->memory};
+    ir_node *body = f->module->kernel->body;
+    for (ir_node *node = ir_walk(body, body), *next; node; node = next) {
+        next = ir_walk(body, node);
+        ir_map_replace_operands(&replacements, node);
+        if (node->op == IR_QUERY) {
+            ir_map_set(&replacements, node, lower_query(f, node));
+            ir_remove(node);
+        }
+    }
+}
+
+static void end_padding_items(finisher *f)
+{
+    ir_builder *b = &f->start;
+    ir_node *outside = ir_constant(b->function, IR_BOOL, 0);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (f->variant->group_size[axis] == 1)
+            continue;
+        ir_node *size = answer(f, IR_QUERY_GLOBAL_SIZE, axis);
+        ir_node *past = ir_build_binary(b, IR_ULE, size, place_in_range(f, number(f, 0), axis));
+        outside = ir_build_binary(b, IR_OR, outside, past);
+    }
+    ir_node *guard = ir_build(b, IR_IF, IR_VOID, &outside, 1);
+    ir_build_jump(&(ir_builder){b->function, .region = guard->body}, IR_BREAK, b->function->body,
+                  NULL, 0);
+    ir_build_jump(&(ir_builder){b->function, .region = guard->otherwise}, IR_BREAK, guard, NULL, 0);
+}
+
+static int32_t bind_value(finisher *f, const weft_parameter *parameter, ir_node *const *values,
+                          ir_map *map)
+{
+    size_t alignment = parameter->alignment;
+    size_t place = (f->constants->bytes + alignment - 1) / alignment * alignment;
+    f->constants->bytes = place + parameter->bytes;
+    for (size_t i = 0; i < compiler_parameter_values(parameter); i++) {
+        ir_type type = values[i]->type;
+        ir_map_set(map, values[i],
+                   ir_is_pointer(type) ? constants_at(f, place)
+                                       : read_constant(f, type, place + i * ir_type_bytes(type)));
+    }
+    return (int32_t)place;
+}
+
+static int32_t bind_pointer(finisher *f, const weft_parameter *parameter, uint64_t argument,
+                            const ir_node *value, ir_map *map)
+{
+    ir_function *kernel = f->module->kernel;
+    if (parameter->kind == WEFT_ARG_LOCAL) {
+        ir_object *object = ir_object_create(f->module, IR_OBJECT_SHARED, IR_LOCAL, parameter->name,
+                                             argument, LOCAL_ARGUMENT_ALIGNMENT);
+        ir_map_set(map, value, ir_address(kernel, object));
+        return COMPILER_NO_PLACE;
+    }
+    if (argument) {
+        ir_map_set(map, value, ir_constant(kernel, value->type, 0));
+        return COMPILER_NO_PLACE;
+    }
+    ir_object *object = ir_object_create(f->module, IR_OBJECT_BINDING, value->type, parameter->name,
+                                         0, (uint32_t)parameter->alignment);
+    object->binding = (uint32_t)f->bindings.count;
+    LIST_PUSH(f->memory, &f->bindings, parameter->access);
+    ir_map_set(map, value, ir_address(kernel, object));
+    return (int32_t)object->binding;
+}
+
+static void bind_parameters(finisher *f, ir_map *map)
+{
+    const front_kernel *signature = &f->kernel->signature;
+    int32_t *places = ARENA_ARRAY(f->memory, int32_t, signature->parameter_count);
+    ir_node *const *values = signature->function->body->parameters.items;
+    for (size_t i = 0; i < signature->parameter_count; i++) {
+        const weft_parameter *parameter = &signature->parameters[i];
+        places[i] = parameter->kind == WEFT_ARG_VALUE
+                        ? bind_value(f, parameter, values, map)
+                        : bind_pointer(f, parameter, f->variant->arguments[i], *values, map);
+        values += compiler_parameter_values(parameter);
+    }
+    f->output->places = places;
+}
+
+static void copy_kernel(finisher *f)
+{
+    const ir_module *source = f->unit->module;
+    ir_module *module = f->module = ir_module_create(f->memory);
+    for (size_t i = 0; i < source->files.count; i++)
+        LIST_PUSH(f->memory, &module->files, source->files.items[i]);
+    memcpy(module->group_size, f->variant->group_size, sizeof module->group_size);
+    module->small_buffers = f->variant->small_buffers;
+    module->disjoint_buffers = f->variant->disjoint_buffers;
+    ir_function *kernel = module->kernel = ir_function_create(module, f->kernel->signature.name);
+    f->constants = ir_object_create(module, IR_OBJECT_CONSTANTS, IR_READ_ONLY, "arguments",
+                                    sizeof(compiler_constants), 16);
+
+    f->start = (ir_builder){kernel, .region = kernel->body->body};
+    ir_cloner cloner = {f->start,
+                        {.memory = f->memory},
+                        ARENA_ARRAY(f->memory, ir_object *, source->objects.count),
+                        ARENA_ARRAY(f->memory, ir_function *, source->functions.count)};
+    bind_parameters(f, &cloner.map);
+    if (f->variant->padded)
+        end_padding_items(f);
+    const ir_node *last_of_start = f->start.region->last;
+    ir_clone_body(&cloner, f->kernel->signature.function, kernel->body);
+    f->start.before = last_of_start ? last_of_start->next : f->start.region->first;
+    /* The answers go before a node that stays, which a query does not. */
+    f->start.before = ir_build(&f->start, IR_BLOCK, IR_VOID, NULL, 0);
+    lower_queries(f);
+    ir_remove(f->start.before);
+}
+
+static void finish(void *data)
+{
+    finisher *f = data;
+    copy_kernel(f);
+    pass_check(f->module, "binding the kernel");
+    text report = {.memory = f->memory};
+    text_append(&report, "", 0);
+    pass_optimize(f->module, f->unit->optimizations, &report);
+
+    const char *source = ir_print(f->module, f->memory);
+    const uint32_t *size = f->variant->group_size;
+    f->output->report = report.data;
+    f->output->request = (weft_compile_request){
+        .size = sizeof(weft_compile_request),
+        .name = f->kernel->signature.name,
+        .source = source,
+        .source_bytes = strlen(source),
+        .entry = f->kernel->signature.name,
+        .group_size = {size[0], size[1], size[2]},
+        .bindings = f->bindings.items,
+        .binding_count = (uint32_t)f->bindings.count,
+        .constant_bytes = (uint32_t)f->constants->bytes,
+        .optimizations = f->unit->optimizations,
+    };
+}
+
+static void refuse_dialect(void *memory)
+{
+    arena_fail(memory, WEFT_ERROR_UNSUPPORTED,
+               "the device asks for a dialect that this version of Weft does not write");
+}
+
+weft_status compiler_finish(arena *memory, const compiler_unit *unit, size_t kernel,
+                            const weft_target *target, const compiler_variant *variant,
+                            compiler_output *output)
+{
+    if (target->dialect != WEFT_DIALECT_IR)
+        return arena_run(memory, refuse_dialect, memory);
+    finisher f = {memory, unit, &unit->kernels[kernel], variant, .output = output};
+    return arena_run(memory, finish, &f);
+}

@@ -1,0 +1,68 @@
+/* The passes. Each leaves valid IR, and those that return a count say how much they changed. */
+#ifndef WEFT_COMPILER_PASSES_H
+#define WEFT_COMPILER_PASSES_H
+
+#include "compiler/ir/rewrite.h"
+
+/* ---- Running them (pipeline.c) ---- */
+
+/* Validates the module if WEFT_VALIDATE is set, as it is in the tests. */
+void pass_check(const ir_module *module, const char *stage);
+
+/* Makes the front end's output ready for analysis: only calls of pure functions remain, and
+ * variables are values where they can be. */
+void pass_prepare(ir_module *module, weft_optimizations flags);
+
+/* Runs the optimisations that `flags` ask for, and adds a line to `report` for each that acted. */
+void pass_optimize(ir_module *module, weft_optimizations flags, text *report);
+
+/* Simplifies and drops dead code, to tidy up after a lowering. */
+void pass_tidy(ir_function *function);
+
+/* ---- Single passes ---- */
+
+/* Inlines the calls to functions that are marked in `chosen`, by id. */
+size_t pass_inline(ir_function *function, const bool *chosen);
+
+/* Whether a function may stay a call: it takes and gives no pointers, reads no memory but tables,
+ * and knows nothing of work-items. */
+bool pass_is_pure(const ir_function *function);
+
+/* Turns variables whose every access has a known place into values. */
+size_t pass_promote(ir_function *function);
+
+/* Removes needless control flow, results and parameters. With `fold`, also folds constants,
+ * applies exact identities and shares repeated operations. */
+size_t pass_simplify(ir_function *function, bool fold);
+
+size_t pass_drop_dead_code(ir_function *function);
+void pass_drop_dead_functions(ir_module *module);
+
+/* Turns short branches into selects. */
+size_t pass_flatten_branches(ir_function *function);
+
+/* Fully unrolls small loops with a known count. Simplify afterwards. */
+size_t pass_unroll(ir_function *function);
+
+/* Rewrites each pointer that is used as offset(offset(base, constant), amount), where the base is
+ * no offset itself. The amount is computed in 32 bits wherever the objects' sizes allow. */
+void pass_split_pointers(ir_function *function);
+
+/* Replaces f16 and bf16 by their bits, and computes in wider floats with the same results. */
+void pass_lower_small_floats(ir_function *function);
+
+/* Replaces f32 fma and mad by exact f64 arithmetic. */
+void pass_lower_float_fma(ir_function *function);
+
+/* ---- Analysis (summary.c) ---- */
+
+typedef struct pass_summary {
+    weft_access *access; /* For each IR parameter. */
+    bool sees_group;
+    uint64_t local_bytes, private_bytes;
+} pass_summary;
+
+/* What a prepared kernel does. */
+pass_summary pass_summarize(ir_function *kernel);
+
+#endif

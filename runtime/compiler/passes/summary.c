@@ -1,0 +1,100 @@
+/* What a kernel does to its parameters, and what it needs of a group.
+ *
+ * Each access is traced back through offsets, selects and constructs to the parameters that it may
+ * reach. A pointer that is read from memory or made from an integer may be any that was stored or
+ * turned into one. */
+#include "compiler/passes/passes.h"
+
+typedef struct tracer {
+    ir_function *kernel;
+    ir_nodes *breaks;
+    weft_access *access; /* For each pointer: what is done through it. */
+    ir_nodes pending;
+    ir_nodes escaped;
+    weft_access escaped_access;
+} tracer;
+
+static void add_access(tracer *t, ir_node *pointer, weft_access access)
+{
+    if (access & ~t->access[pointer->id]) {
+        t->access[pointer->id] |= access;
+        LIST_PUSH(t->kernel->module->memory, &t->pending, pointer);
+    }
+}
+
+static void trace(tracer *t, const ir_node *pointer)
+{
+    weft_access access = t->access[pointer->id];
+    if (pointer->op == IR_OFFSET) {
+        add_access(t, ir_operand(pointer, 0), access);
+    } else if (pointer->op == IR_SELECT) {
+        add_access(t, ir_operand(pointer, 1), access);
+        add_access(t, ir_operand(pointer, 2), access);
+    } else if (pointer->op == IR_RESULT && ir_has(pointer->owner, IR_CONSTRUCT)) {
+        const ir_nodes *breaks = &t->breaks[pointer->owner->id];
+        for (size_t i = 0; i < breaks->count; i++)
+            add_access(t, ir_operand(breaks->items[i], pointer->index), access);
+    } else if (pointer->op == IR_PARAMETER && pointer->owner->op == IR_LOOP) {
+        const ir_node *last = pointer->owner->body->last;
+        add_access(t, ir_operand(pointer->owner, pointer->index), access);
+        if (last->op == IR_CONTINUE)
+            add_access(t, ir_operand(last, pointer->index), access);
+    } else if (pointer->op == IR_LOAD || pointer->op == IR_RESULT || pointer->op == IR_BITCAST) {
+        bool is_news = (access & ~t->escaped_access) != 0;
+        t->escaped_access |= access;
+        for (size_t i = 0; is_news && i < t->escaped.count; i++)
+            add_access(t, t->escaped.items[i], access);
+    }
+}
+
+static weft_access *find_access(ir_function *kernel)
+{
+    arena *memory = kernel->module->memory;
+    tracer t = {kernel, ir_collect_breaks(kernel), .access = IR_TABLE(kernel, weft_access)};
+    IR_FOR_EACH (node, kernel->body) {
+        if (ir_is_access(node))
+            add_access(&t, ir_operand(node, 0),
+                       (ir_has(node, IR_READS) ? WEFT_ACCESS_READ : 0) |
+                           (ir_has(node, IR_WRITES) ? WEFT_ACCESS_WRITE : 0));
+        if (node->op != IR_STORE && node->op != IR_BITCAST)
+            continue;
+        for (size_t i = node->op == IR_STORE; i < node->operands.count; i++) {
+            if (ir_is_pointer(ir_operand(node, i)->type))
+                LIST_PUSH(memory, &t.escaped, ir_operand(node, i));
+        }
+    }
+    while (t.pending.count)
+        trace(&t, t.pending.items[--t.pending.count]);
+
+    const ir_nodes *parameters = &kernel->body->parameters;
+    weft_access *access = ARENA_ARRAY(memory, weft_access, parameters->count);
+    for (size_t i = 0; i < parameters->count; i++) {
+        const ir_node *parameter = parameters->items[i];
+        access[i] = t.access[parameter->id];
+        if (parameter->type == IR_READ_ONLY)
+            access[i] &= WEFT_ACCESS_READ;
+    }
+    return access;
+}
+
+pass_summary pass_summarize(ir_function *kernel)
+{
+    pass_summary summary = {.access = find_access(kernel)};
+    bool *is_counted = IR_TABLE(kernel, bool);
+    IR_FOR_EACH (node, kernel->body) {
+        if (node->op == IR_VARIABLE)
+            summary.private_bytes += node->object->bytes;
+        summary.sees_group |=
+            node->op == IR_BARRIER || (node->op == IR_QUERY && node->index >= IR_QUERY_LOCAL_ID);
+        for (size_t i = 0; i < node->operands.count; i++) {
+            const ir_node *operand = ir_operand(node, i);
+            summary.sees_group |= operand->type == IR_LOCAL;
+            if (operand->op == IR_ADDRESS && operand->type == IR_LOCAL &&
+                !is_counted[operand->id]) {
+                is_counted[operand->id] = true;
+                summary.local_bytes += operand->object->bytes;
+            }
+        }
+    }
+    return summary;
+}
