@@ -24,7 +24,7 @@ plugin_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md
+EXTRA_DIST = LICENSE README.md dev
 # Every file that decides what a compiled kernel looks like.
 build_id_inputs =
 
@@ -52,3 +52,13 @@ all-local: $(plugin_LTLIBRARIES) $(codegen_LTLIBRARIES)
 
 clean-local:
 	rm -rf test-cache
+
+# `./dev lint` names the sources. The analyser's budget for a function is a third of its default.
+CLANG_TIDY = clang-tidy
+tidy_targets = $(tidy_sources:=.tidy)
+.PHONY: tidy $(tidy_targets)
+tidy: $(tidy_targets)
+$(tidy_targets): $(BUILT_SOURCES)
+	$(CLANG_TIDY) --quiet $(srcdir)/$(@:.tidy=) -- -std=c11 -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=75000 $(DEFS) -I. $(test_cpp_flags) \
+		$(LLVM_CPPFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(XXHASH_CFLAGS) $(OPENCL_CFLAGS)

@@ -26,6 +26,7 @@ typedef struct worker {
     bool running;
 } worker;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps cache lines apart. */
 struct cpu_crew {
     cpu_crew_task *task;
     void *user;
