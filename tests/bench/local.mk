@@ -1,0 +1,37 @@
+EXTRA_DIST += \
+	%D%/kernels/black_scholes.cl %D%/kernels/convolution.cl %D%/kernels/histogram_global.cl \
+	%D%/kernels/histogram_local.cl %D%/kernels/mandelbrot.cl %D%/kernels/matmul_naive.cl \
+	%D%/kernels/matmul_tiled.cl %D%/kernels/nbody.cl %D%/kernels/tree_sum.cl \
+	%D%/kernels/vector_add.cl
+
+.PHONY: bench
+if HAVE_OPENCL
+EXTRA_PROGRAMS += %D%/bench %D%/once
+CLEANFILES += %D%/bench %D%/once
+bench_shared_sources = \
+	%D%/opencl.c \
+	%D%/runtime.c %D%/runtime.h \
+	%D%/support.c %D%/support.h \
+	%D%/workloads.c %D%/workloads.h
+
+%C%_bench_SOURCES = $(bench_shared_sources) \
+	%D%/contenders.c %D%/contenders.h %D%/launches.c %D%/main.c %D%/processes.c %D%/weft.c
+%C%_bench_CPPFLAGS = $(test_cpp_flags) $(OPENCL_CFLAGS)
+%C%_bench_LDFLAGS = $(test_link_flags)
+%C%_bench_LDADD = libweft.la $(OPENCL_LIBS) -lm
+
+%C%_once_SOURCES = $(bench_shared_sources) %D%/once.c
+%C%_once_CPPFLAGS = $(%C%_bench_CPPFLAGS)
+%C%_once_LDADD = $(OPENCL_LIBS) -lm
+
+# The weft program in the build tree is a script that starts the real one, which is what to time.
+ROUNDS = 9
+FILTER =
+bench: all
+	@$(MAKE) $(AM_MAKEFLAGS) %D%/bench %D%/once
+	@LD_LIBRARY_PATH='$(abs_builddir)/.libs'$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} \
+	WEFT_CACHE_DIR='' %D%/bench '$(abs_builddir)/.libs/weft' '$(ROUNDS)' '$(FILTER)'
+else
+bench:
+	@echo 'The benchmark needs the OpenCL loader: run ./dev setup, then configure again.' >&2; exit 1
+endif

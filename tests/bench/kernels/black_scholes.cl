@@ -1,0 +1,23 @@
+/* The cumulative normal distribution, by Abramowitz and Stegun's formula 26.2.17. */
+float normal(float x)
+{
+    float k = 1.0f / (1.0f + 0.2316419f * fabs(x));
+    float series = k * (0.31938153f + k * (-0.356563782f +
+                   k * (1.781477937f + k * (-1.821255978f + k * 1.330274429f))));
+    float tail = 0.39894228f * exp(-0.5f * x * x) * series;
+    return x > 0.0f ? 1.0f - tail : tail;
+}
+
+kernel void black_scholes(global const float *price, global const float *strike,
+                          global const float *years, global float *call, global float *put,
+                          float rate, float volatility)
+{
+    ID i = get_global_id(0);
+    float s = price[i], k = strike[i], t = years[i];
+    float spread = volatility * sqrt(t);
+    float d1 = (log(s / k) + (rate + 0.5f * volatility * volatility) * t) / spread;
+    float n1 = normal(d1), n2 = normal(d1 - spread);
+    float discounted = k * exp(-rate * t);
+    call[i] = s * n1 - discounted * n2;
+    put[i] = discounted * (1.0f - n2) - s * (1.0f - n1);
+}
