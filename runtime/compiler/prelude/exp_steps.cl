@@ -1,0 +1,38 @@
+/* The steps that the exponentials share. Each splits x into n log(2) + r, with n whole and r small,
+ * so that its result is a polynomial in r times 2^n.
+ *
+ * n travels in the low bits of a real, the `power`. It has twice the exponent's bias added, so that
+ * each half of it is an exponent. Two factors reach the subnormals and infinity with no test. */
+
+#each real
+/* Keeps NaN. */
+type __weft_limit(type x, type low, type high)
+{
+    x = x < low ? low : x;
+    return x > high ? high : x;
+}
+
+/* Rounds x times `factor` to n, and gives its power. */
+type __weft_exp_power(type x, type factor, type *n)
+{
+    type offset = ROUNDER + 2 * EXPONENT_BIAS;
+    type power = __weft_mad(x, factor, offset);
+    *n = power - offset;
+    return power;
+}
+
+/* The first part of log(2) is short enough for its product with n to be exact. */
+type __weft_exp_reduce(type x, type *power, type *small_part)
+{
+    type n;
+    *power = __weft_exp_power(x, K(1.44269504088896340736), &n);
+    *small_part = n * PICK(-0x1.7f7d1cp-20f, 0x1.8432a1b0e2634p-43);
+    return __weft_mad(n, PICK(-0x1.62e4p-1f, -0x1.62e42fefa4p-1), x);
+}
+
+type __weft_exp_scale(type value, type power)
+{
+    utype first = AS_UTYPE(power) >> 1, second = AS_UTYPE(power) - first;
+    return value * AS_TYPE(first << FRACTION_BITS) * AS_TYPE(second << FRACTION_BITS);
+}
+#end
