@@ -1,0 +1,30 @@
+lib_LTLIBRARIES += libweft.la
+libweft_la_SOURCES = \
+	%D%/argument.c %D%/argument.h \
+	%D%/buffer.c \
+	%D%/cache.c %D%/cache.h \
+	%D%/choice.c \
+	%D%/command.c %D%/command.h \
+	%D%/context.c %D%/context.h \
+	%D%/device.c %D%/device.h \
+	%D%/emit.c \
+	%D%/error.c %D%/error.h \
+	%D%/execute.c \
+	%D%/failure.c \
+	%D%/flags.c \
+	%D%/launch.c \
+	%D%/list.h \
+	%D%/loader.c \
+	%D%/process.c \
+	%D%/program.c %D%/program.h \
+	%D%/queue.c \
+	%D%/range.c %D%/range.h \
+	%D%/schedule.c \
+	%D%/storage.c %D%/storage.h \
+	%D%/system.c %D%/system.h \
+	%D%/variant.c
+libweft_la_CPPFLAGS = $(AM_CPPFLAGS) $(XXHASH_CFLAGS)
+libweft_la_LIBADD = libweft-compiler.la libweft-ir.la $(LTDL_LIBS) $(XXHASH_LIBS) -ldl -lm
+libweft_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/%D%/libweft.map
+EXTRA_libweft_la_DEPENDENCIES = %D%/libweft.map
+EXTRA_DIST += %D%/libweft.map

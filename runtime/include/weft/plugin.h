@@ -106,6 +106,7 @@ typedef struct weft_device_description {
     const weft_target *target;
 } weft_device_description;
 
+/* Nothing that this points to outlives the call. */
 typedef struct weft_compile_request {
     size_t size;
     const char *name;   /* The user's name for the kernel, for messages. */
@@ -145,8 +146,8 @@ typedef struct weft_plugin {
     weft_backend backend;
 
     /* Drivers and devices (required). A context opens the driver when its devices are first asked
-     * for. WEFT_ERROR_UNSUPPORTED lists the plugin as unavailable and any other error as failed,
-     * so the message should tell the user what to do. */
+     * for. WEFT_ERROR_UNSUPPORTED lists the plugin as unavailable and other errors as failed, so
+     * the message should tell the user what to do. After WEFT_ERROR_MEMORY it is tried again. */
     weft_status (*driver_open)(const weft_plugin_host *host, weft_plugin_driver **driver,
                                uint32_t *device_count, weft_plugin_error *error);
     void (*driver_close)(weft_plugin_driver *driver);
@@ -196,7 +197,9 @@ typedef struct weft_plugin {
 
     /* Queues and events (all or none). With them, commands may return before they are done, and
      * must run in order. Without them, each is done when it returns, and the runtime supplies the
-     * thread that makes it asynchronous. */
+     * thread that makes it asynchronous. If event_record or event_poll fails, the runtime may free
+     * what the commands before that point use, so they must have stopped. An event may be polled
+     * while its queue is given a command. */
     weft_status (*queue_create)(weft_plugin_device *device, weft_plugin_queue **queue,
                                 weft_plugin_error *error);
     void (*queue_destroy)(weft_plugin_device *device, weft_plugin_queue *queue);

@@ -217,7 +217,8 @@ WEFT_CHECKED weft_status weft_context_find_device(weft_context *context, const c
 
 /* A queue runs its commands in order, while the caller goes on. Commands of different queues are
  * ordered by the buffers they share: each waits for earlier ones that write what it uses, or use
- * what it writes. */
+ * what it writes. A command that reads the output of a failed one fails too, unless that failure
+ * has been reported. Queueing waits while a queue holds 1024 commands. */
 typedef struct weft_queue weft_queue;
 
 /* The outcome of one command. Calls that make one take NULL where it is not wanted. */
@@ -276,9 +277,9 @@ typedef enum weft_access {
     WEFT_ACCESS_READ_WRITE = 3
 } weft_access;
 
-/* Waits for the commands that use the buffer, and gives its contents as host memory. Fails if a
- * command that wrote them failed and nothing has reported that yet. Until the buffer is unmapped,
- * a command that would race with `access` is refused. */
+/* Waits for the commands that would race with `access`, and gives the contents as host memory.
+ * Fails if a command that wrote them failed and nothing has reported that yet. Until the buffer is
+ * unmapped as often as it was mapped, a command that would race with `access` is refused. */
 WEFT_CHECKED weft_status weft_buffer_map(weft_buffer *buffer, weft_access access, void **memory);
 WEFT_CHECKED weft_status weft_buffer_unmap(weft_buffer *buffer);
 
@@ -298,7 +299,8 @@ WEFT_CHECKED weft_status weft_queue_copy(weft_queue *queue, weft_buffer *to, siz
                                          weft_buffer *from, size_t from_offset, size_t bytes,
                                          weft_event **event);
 
-/* For wrapped memory, first waits for its commands and leaves the final contents in it. */
+/* For wrapped memory, first waits for its commands and leaves the final contents in it. Slices and
+ * launches that still refer to that memory then give WEFT_ERROR_STATE. */
 WEFT_API void weft_buffer_destroy(weft_buffer *buffer);
 
 /* ---- Programs and kernels ---- */
@@ -482,7 +484,8 @@ WEFT_CHECKED weft_status weft_launch_set_range(weft_launch *launch, const weft_r
 /* Queues the launch. */
 WEFT_CHECKED weft_status weft_launch_submit(weft_launch *launch, weft_event **event);
 
-/* Queues the launch and waits for it: the quickest way to a result. */
+/* Queues the launch and waits for it: the quickest way to a result. A failure is returned here, and
+ * not again by weft_queue_finish(). */
 WEFT_CHECKED weft_status weft_launch_run(weft_launch *launch);
 
 typedef struct weft_launch_info {

@@ -1,0 +1,127 @@
+/* Making a context from options and the environment, and taking it apart. */
+#include "core/context.h"
+
+#include "core/command.h"
+#include "core/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *weft_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+static void log_nothing(void *user, weft_log_level level, const char *message)
+{
+    (void)user, (void)level, (void)message;
+}
+
+void context_log(const weft_context *context, weft_log_level level, const char *format, ...)
+{
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    context->log(context->log_user, level, message);
+}
+
+void handle_open(handle *opened, weft_context *context, void (*close)(handle *handle))
+{
+    opened->context = context;
+    opened->close = close;
+    pthread_mutex_lock(&context->lock);
+    list_append(&context->handles, &opened->link);
+    pthread_mutex_unlock(&context->lock);
+}
+
+void handle_close(handle *closed)
+{
+    if (!closed || closed->context->generation != process_generation())
+        return;
+    pthread_mutex_lock(&closed->context->lock);
+    list_remove(&closed->link);
+    pthread_mutex_unlock(&closed->context->lock);
+    closed->close(closed);
+}
+
+static weft_status read_thread_limit(uint32_t *threads)
+{
+    const char *value = system_variable("WEFT_THREADS");
+    if (*threads || !value)
+        return WEFT_OK;
+    unsigned long long number = strtoull(value, NULL, 10);
+    if (value[strspn(value, "0123456789")] || number > UINT32_MAX)
+        return FAIL(WEFT_ERROR_ARGUMENT, "WEFT_THREADS is '%s', but must be a number of threads",
+                    value);
+    *threads = (uint32_t)number;
+    return WEFT_OK;
+}
+
+static weft_status choose_cache_folder(weft_context *context, const char *given)
+{
+    const char *shared = system_variable("XDG_CACHE_HOME");
+    const char *home = system_variable("HOME");
+    if (!given)
+        given = secure_getenv("WEFT_CACHE_DIR");
+    if (given && *given)
+        context->cache_folder = strdup(given);
+    else if (!given && shared && *shared == '/')
+        context->cache_folder = system_format("%s/weft", shared);
+    else if (!given && home)
+        context->cache_folder = system_format("%s/.cache/weft", home);
+    else
+        return WEFT_OK;
+    return context->cache_folder ? WEFT_OK : FAIL_MEMORY();
+}
+
+weft_status weft_context_create(const weft_context_options *options, weft_context **context)
+{
+    REQUIRE(context);
+    *context = NULL;
+    weft_context_options known;
+    TRY(sized_read(&known, sizeof known, options, "weft_context_options"));
+    TRY(read_thread_limit(&known.threads));
+    weft_context *made = process_prepare() ? malloc(sizeof *made) : NULL;
+    if (!made)
+        return FAIL_MEMORY();
+    *made = (weft_context){
+        .generation = process_generation(),
+        .threads = known.threads,
+        .log = known.log ? known.log : log_nothing,
+        .log_user = known.log_user,
+        .driver_lock = PTHREAD_MUTEX_INITIALIZER,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .progress = PTHREAD_COND_INITIALIZER,
+    };
+    list_clear(&made->handles);
+    list_clear(&made->failures);
+
+    weft_status status = choose_cache_folder(made, known.cache_dir);
+    if (status == WEFT_OK)
+        status = plugins_load(made, known.plugin_path ? known.plugin_path
+                                                      : system_variable("WEFT_PLUGIN_PATH"));
+    if (status == WEFT_OK)
+        *context = made;
+    else
+        weft_context_destroy(made);
+    return status;
+}
+
+void weft_context_destroy(weft_context *context)
+{
+    if (!context || context->generation != process_generation())
+        return;
+    /* Any order will do, because each thing holds on to what it needs. */
+    while (!list_is_empty(&context->handles))
+        handle_close(CONTAINER_OF(context->handles.previous, handle, link));
+    failures_forget(context);
+    plugins_unload(context);
+    pthread_cond_destroy(&context->progress);
+    pthread_mutex_destroy(&context->lock);
+    pthread_mutex_destroy(&context->driver_lock);
+    free(context->devices);
+    free(context->cache_folder);
+    free(context);
+}

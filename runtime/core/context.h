@@ -1,0 +1,81 @@
+/* A context, and the handles that it frees if the application does not. */
+#ifndef WEFT_CORE_CONTEXT_H
+#define WEFT_CORE_CONTEXT_H
+
+#include "core/error.h"
+#include "core/list.h"
+#include "core/system.h"
+
+#include <stdatomic.h>
+
+struct weft_context {
+    unsigned generation; /* Of the process that made it. */
+    char *cache_folder;  /* NULL if there is no cache. */
+    uint32_t threads;
+    weft_log_function *log; /* Never NULL. */
+    void *log_user;
+    atomic_uint_fast64_t storage_count;
+
+    /* The plugins are fixed at creation. The lock guards starting them and opening devices. */
+    struct plugin **plugins;
+    const weft_plugin_info **plugin_infos;
+    size_t plugin_count;
+    pthread_mutex_t driver_lock;
+    const weft_device **devices; /* Of all plugins; NULL until they are first listed. */
+    size_t device_count;
+    unsigned memory_count; /* Open devices that have memory of their own. */
+
+    /* Guards the handles and all that decides when a command runs. It is never held during a call
+     * to a plugin. */
+    pthread_mutex_t lock;
+    pthread_cond_t progress; /* A command changed its state. */
+    list handles;
+    list failures; /* Commands whose failure nothing has reported yet. */
+    uint64_t command_count;
+};
+
+/* The first member of everything that the application destroys. */
+typedef struct handle {
+    list link;
+    weft_context *context;
+    void (*close)(struct handle *handle); /* Gives up the application's share of the thing. */
+} handle;
+
+/* Fails in a forked child. */
+static inline weft_status context_check(const weft_context *context)
+{
+    if (context->generation == process_generation())
+        return WEFT_OK;
+    return FAIL(WEFT_ERROR_STATE, "this handle was made before a fork: a child process must create "
+                                  "a context of its own");
+}
+
+/* These return from a public function if what it was given cannot be used. */
+#define REQUIRE(parameter) TRY((parameter) ? WEFT_OK : FAIL_NULL(parameter))
+#define REQUIRE_CONTEXT(context) TRY((context) ? context_check(context) : FAIL_NULL(context))
+#define REQUIRE_HANDLE(thing)                                                                      \
+    TRY((thing) ? context_check((thing)->handle.context) : FAIL_NULL(thing))
+
+void context_log(const weft_context *context, weft_log_level level, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+void handle_open(handle *opened, weft_context *context, void (*close)(handle *handle));
+
+/* Does nothing for NULL, or in a forked child. */
+void handle_close(handle *closed);
+
+/* Counts the owners of a shared thing. */
+typedef atomic_size_t references;
+
+static inline void reference_add(references *count)
+{
+    atomic_fetch_add_explicit(count, 1, memory_order_relaxed);
+}
+
+/* True for the last owner, who frees the thing. */
+static inline bool reference_drop(references *count)
+{
+    return atomic_fetch_sub_explicit(count, 1, memory_order_acq_rel) == 1;
+}
+
+#endif

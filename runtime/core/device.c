@@ -1,0 +1,277 @@
+/* Starts drivers when their devices are asked for, and finds a device by its selector. */
+#include "core/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Says what is wrong with a description, or gives NULL. */
+static const char *find_flaw(const weft_device_description *description, const weft_target *target,
+                             const weft_plugin *slots)
+{
+    if (!description->name || !description->driver || !description->target)
+        return "has no name, driver or target";
+    if (target->dialect != WEFT_DIALECT_IR)
+        return "takes a dialect that this version of Weft cannot write";
+    for (int axis = 0; axis < 3; axis++)
+        if (!target->max_group_items || !target->max_group_size[axis] ||
+            !target->max_group_count[axis])
+            return "has a limit of zero on its work-groups";
+    if (!description->uses_host_memory && (!slots->memory_allocate || !slots->memory_free ||
+                                           !slots->memory_write || !slots->memory_read))
+        return "has memory of its own, but the plugin lacks a memory slot";
+    return NULL;
+}
+
+static weft_status describe(plugin *owner, uint32_t index, device *made)
+{
+    weft_device_description description = {0};
+    const weft_device_description *given = owner->slots.device_describe(owner->driver, index);
+    if (given)
+        sized_copy(&description, sizeof description, given);
+    if (description.target)
+        sized_copy(&made->target, sizeof made->target, description.target);
+    const char *flaw = find_flaw(&description, &made->target, &owner->slots);
+    if (flaw)
+        return weft_plugin_fail(&owner->reason, WEFT_ERROR_DEVICE, "its device %u %s", index, flaw);
+
+    (void)snprintf(made->id, sizeof made->id, "%s:%u", owner->info.name, index);
+    made->target.size = sizeof made->target;
+    made->plugin = owner;
+    made->slots = &owner->slots;
+    made->uses_host_memory = description.uses_host_memory;
+    made->info = (weft_device){
+        .size = sizeof made->info,
+        .id = made->id,
+        .plugin = owner->info.name,
+        .name = description.name,
+        .driver = description.driver,
+        .warning = description.warning ? description.warning : "",
+        .backend = owner->slots.backend,
+        .kind = description.kind,
+        .software = description.software,
+        .compute_units = description.compute_units,
+        .memory_bytes = description.memory_bytes,
+        .max_buffer_bytes = description.max_buffer_bytes,
+        .local_memory_bytes = made->target.local_memory_bytes,
+        .max_group_items = made->target.max_group_items,
+        .features = made->target.features,
+    };
+    memcpy(made->info.max_group_size, made->target.max_group_size,
+           sizeof made->info.max_group_size);
+    return WEFT_OK;
+}
+
+static weft_status describe_all(plugin *owner, uint32_t count)
+{
+    if (count == 0)
+        return weft_plugin_fail(&owner->reason, WEFT_ERROR_UNSUPPORTED, "it found no device");
+    device *devices = calloc(count, sizeof *devices);
+    if (!devices)
+        return weft_plugin_fail(&owner->reason, WEFT_ERROR_MEMORY, "out of memory");
+    for (uint32_t i = 0; i < count; i++) {
+        if (describe(owner, i, &devices[i]) != WEFT_OK) {
+            free(devices);
+            return WEFT_ERROR_DEVICE;
+        }
+    }
+    owner->devices = devices;
+    owner->device_count = count;
+    return WEFT_OK;
+}
+
+/* A driver that does not start only changes its plugin's status. The exception is a lack of memory,
+ * which may pass, and must not send work to a worse device for the rest of the context's life. */
+static weft_status start(plugin *wanted)
+{
+    if (wanted->started)
+        return WEFT_OK;
+    uint32_t count = 0;
+    weft_plugin_fail(&wanted->reason, WEFT_OK, "its driver did not start");
+    weft_status status =
+        wanted->slots.driver_open(&wanted->host, &wanted->driver, &count, &wanted->reason);
+    if (status == WEFT_OK) {
+        status = describe_all(wanted, count);
+        if (status != WEFT_OK)
+            wanted->slots.driver_close(wanted->driver);
+    }
+    if (status == WEFT_ERROR_MEMORY)
+        return FAIL(status, "cannot start the plugin '%s': %s", wanted->info.name,
+                    wanted->info.reason);
+    wanted->started = true;
+    if (status == WEFT_OK)
+        wanted->reason.message[0] = '\0';
+    else
+        wanted->info.status =
+            status == WEFT_ERROR_UNSUPPORTED ? WEFT_PLUGIN_UNAVAILABLE : WEFT_PLUGIN_FAILED;
+    return WEFT_OK;
+}
+
+void plugin_stop(plugin *stopped)
+{
+    for (uint32_t i = 0; i < stopped->device_count; i++)
+        if (stopped->devices[i].is_open)
+            stopped->slots.device_close(stopped->devices[i].opened);
+    if (stopped->device_count)
+        stopped->slots.driver_close(stopped->driver);
+    free(stopped->devices);
+}
+
+static weft_status list_devices(weft_context *context)
+{
+    if (context->devices)
+        return WEFT_OK;
+    size_t count = 0;
+    for (size_t i = 0; i < context->plugin_count; i++) {
+        TRY(start(context->plugins[i]));
+        count += context->plugins[i]->device_count;
+    }
+    context->devices = calloc(count + 1, sizeof *context->devices);
+    if (!context->devices)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < context->plugin_count; i++)
+        for (uint32_t j = 0; j < context->plugins[i]->device_count; j++)
+            context->devices[context->device_count++] = &context->plugins[i]->devices[j].info;
+    return WEFT_OK;
+}
+
+static weft_status start_all(weft_context *context)
+{
+    pthread_mutex_lock(&context->driver_lock);
+    weft_status status = list_devices(context);
+    pthread_mutex_unlock(&context->driver_lock);
+    return status;
+}
+
+weft_status weft_context_plugins(weft_context *context, const weft_plugin_info *const **plugins,
+                                 size_t *count)
+{
+    REQUIRE(plugins);
+    REQUIRE(count);
+    *plugins = NULL;
+    *count = 0;
+    REQUIRE_CONTEXT(context);
+    TRY(start_all(context));
+    *plugins = context->plugin_infos;
+    *count = context->plugin_count;
+    return WEFT_OK;
+}
+
+weft_status weft_context_devices(weft_context *context, const weft_device *const **devices,
+                                 size_t *count)
+{
+    REQUIRE(devices);
+    REQUIRE(count);
+    *devices = NULL;
+    *count = 0;
+    REQUIRE_CONTEXT(context);
+    TRY(start_all(context));
+    *devices = context->devices;
+    *count = context->device_count;
+    return WEFT_OK;
+}
+
+/* Ends an error message with the devices there are, or with why there are none. */
+static weft_status append_devices(const weft_context *context)
+{
+    for (size_t i = 0; i < context->device_count; i++)
+        error_append("%s %s", i ? "," : "; the devices are", context->devices[i]->id);
+    if (context->plugin_count == 0)
+        error_append("; no plugin was found beside libweft or in WEFT_PLUGIN_PATH");
+    for (size_t i = 0; i < context->plugin_count && context->device_count == 0; i++)
+        error_append("; %s: %s", context->plugins[i]->info.name, context->plugins[i]->info.reason);
+    return WEFT_ERROR_NOT_FOUND;
+}
+
+/* A plugin with that name goes before a broken file with it. */
+static plugin *find_plugin(const weft_context *context, const char *name, size_t length)
+{
+    plugin *found = NULL;
+    for (size_t i = 0; i < context->plugin_count; i++) {
+        plugin *each = context->plugins[i];
+        if (strncmp(each->info.name, name, length) == 0 && each->info.name[length] == '\0' &&
+            (!found || each->slots.name))
+            found = each;
+    }
+    return found;
+}
+
+static weft_status find_named(weft_context *context, const char *selector, device **found)
+{
+    size_t length = strcspn(selector, ":");
+    plugin *named = find_plugin(context, selector, length);
+    if (named) {
+        pthread_mutex_lock(&context->driver_lock);
+        weft_status status = start(named);
+        pthread_mutex_unlock(&context->driver_lock);
+        TRY(status);
+        for (uint32_t i = 0; i < named->device_count; i++) {
+            *found = &named->devices[i];
+            if (!selector[length] || strcmp((*found)->id, selector) == 0)
+                return WEFT_OK;
+        }
+    }
+    TRY(start_all(context));
+    error_set("there is no device '%s'", selector);
+    if (named && named->info.status != WEFT_PLUGIN_READY)
+        error_append(", because its plugin %s: %s",
+                     named->info.status == WEFT_PLUGIN_FAILED ? "failed" : "is unavailable",
+                     named->info.reason);
+    return append_devices(context);
+}
+
+weft_status device_select(weft_context *context, const char *selector, device_choice *choice)
+{
+    const char *source = selector ? "the selector" : "WEFT_DEVICE";
+    if (!selector)
+        selector = system_variable("WEFT_DEVICE");
+    if (selector && strcmp(selector, "auto") != 0) {
+        (void)snprintf(choice->reason, sizeof choice->reason, "%s is '%s'", source, selector);
+        return find_named(context, selector, &choice->device);
+    }
+    TRY(start_all(context));
+    if (context->device_count == 0) {
+        error_set("there is no device");
+        return append_devices(context);
+    }
+    device_choose(context, choice);
+    return WEFT_OK;
+}
+
+weft_status weft_context_find_device(weft_context *context, const char *selector,
+                                     const weft_device **found)
+{
+    REQUIRE(found);
+    *found = NULL;
+    REQUIRE_CONTEXT(context);
+    device_choice choice;
+    TRY(device_select(context, selector, &choice));
+    *found = &choice.device->info;
+    return WEFT_OK;
+}
+
+static weft_status open_once(weft_context *context, device *wanted)
+{
+    enum { MAX_MEMORIES = 63 }; /* The bits of a place, less the host's. */
+    if (wanted->is_open)
+        return WEFT_OK;
+    if (!wanted->uses_host_memory && context->memory_count == MAX_MEMORIES)
+        return FAIL(WEFT_ERROR_UNSUPPORTED, "cannot open %s: a context uses at most %d devices",
+                    wanted->id, MAX_MEMORIES);
+    PLUGIN_ERROR(error);
+    uint32_t index = (uint32_t)(wanted - wanted->plugin->devices);
+    weft_status status =
+        wanted->slots->device_open(wanted->plugin->driver, index, &wanted->opened, &error);
+    if (status != WEFT_OK)
+        return FAIL(status, "cannot open %s: %s", wanted->id, error.message);
+    wanted->place = wanted->uses_host_memory ? PLACE_HOST : UINT64_C(1) << ++context->memory_count;
+    wanted->is_open = true;
+    return WEFT_OK;
+}
+
+weft_status device_open(weft_context *context, device *wanted)
+{
+    pthread_mutex_lock(&context->driver_lock);
+    weft_status status = open_once(context, wanted);
+    pthread_mutex_unlock(&context->driver_lock);
+    return status;
+}

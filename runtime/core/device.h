@@ -1,0 +1,67 @@
+/* Plugins, their devices, and how a selector finds one. */
+#ifndef WEFT_CORE_DEVICE_H
+#define WEFT_CORE_DEVICE_H
+
+#include "core/context.h"
+
+enum { PLUGIN_MAX_NAME = 32 };
+
+typedef struct plugin {
+    weft_plugin_info info; /* READY until starting it shows otherwise. */
+    weft_plugin slots;     /* All zero if the file is not a usable plugin. */
+    weft_plugin_host host;
+    file_facts file;
+    weft_plugin_error reason;
+    bool started;
+    weft_plugin_driver *driver;
+    struct device *devices;
+    uint32_t device_count;
+} plugin;
+
+typedef struct device {
+    weft_device info;
+    weft_target target;
+    plugin *plugin;
+    const weft_plugin *slots;
+    bool uses_host_memory;
+    char id[PLUGIN_MAX_NAME + sizeof ":4294967295"];
+
+    bool is_open;
+    weft_plugin_device *opened;
+    uint64_t place; /* One bit that stands for its memory: PLACE_HOST, or one of its own. */
+} device;
+
+enum { PLACE_HOST = 1 };
+
+/* Declares an error for a plugin to fill in, without the cost of clearing all of it. */
+#define PLUGIN_ERROR(name)                                                                         \
+    weft_plugin_error name;                                                                        \
+    (name).message[0] = '\0'
+
+/* ---- loader.c ---- */
+
+/* Tries every plugin in the folders of `path`, which may be NULL, and in the installed folder. */
+weft_status plugins_load(weft_context *context, const char *path);
+void plugins_unload(weft_context *context);
+
+/* ---- device.c ---- */
+
+/* Closes the plugin's devices and its driver, if they are open. */
+void plugin_stop(plugin *stopped);
+
+typedef struct device_choice {
+    device *device;
+    char reason[512]; /* Completes the sentence "It runs on this device because ...". */
+} device_choice;
+
+weft_status device_select(weft_context *context, const char *selector, device_choice *choice);
+
+/* Call before a device's first work. */
+weft_status device_open(weft_context *context, device *wanted);
+
+/* ---- choice.c ---- */
+
+/* What "auto" means. All plugins have been started, and there is at least one device. */
+void device_choose(const weft_context *context, device_choice *choice);
+
+#endif

@@ -1,0 +1,78 @@
+/* Shows a kernel's translation without running it. */
+#include "core/range.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Stands for a typical GPU, with every feature and no limit that a kernel would meet. */
+static const weft_target generic_ir = {
+    .size = sizeof generic_ir,
+    .dialect = WEFT_DIALECT_IR,
+    .features = ~(weft_features)0,
+    .max_group_items = UINT32_MAX,
+    .max_group_size = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
+    .max_group_count = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
+    .preferred_group_items = 256,
+    .local_memory_bytes = UINT32_MAX,
+    .private_memory_bytes = UINT32_MAX,
+    .max_bindings = UINT32_MAX,
+    .max_constant_bytes = UINT32_MAX,
+};
+
+/* There are no arguments to look at, so assume the usual: buffers that are small and apart, and one
+ * element of each local array for each work-item. */
+static weft_status translate(kernel *owner, const weft_target *target, const char *target_name,
+                             char **result)
+{
+    kernel_build build;
+    grouping groups;
+    TRY(kernel_build_for(owner, target_name, target->features, &build));
+    TRY(range_divide_typical(build.facts, target, target_name, &groups));
+    const weft_kernel *info = &owner->info;
+    uint64_t *arguments = calloc(info->parameter_count + 1, sizeof *arguments);
+    if (!arguments)
+        return FAIL_MEMORY();
+    const uint32_t *size = groups.group_size;
+    for (size_t i = 0; i < info->parameter_count; i++)
+        if (info->parameters[i]->kind == WEFT_ARG_LOCAL)
+            arguments[i] = info->parameters[i]->bytes * size[0] * size[1] * size[2];
+    compiler_variant shape = {
+        .group_size = {size[0], size[1], size[2]},
+        .small_buffers = true,
+        .disjoint_buffers = true,
+        .arguments = arguments,
+    };
+    arena memory = {0};
+    compiler_output output;
+    weft_status status = variant_translate(&memory, &build, target, &shape, &output);
+    if (status == WEFT_OK) {
+        *result = strdup(output.request.source);
+        status = *result ? WEFT_OK : FAIL_MEMORY();
+    }
+    arena_free(&memory);
+    free(arguments);
+    return status;
+}
+
+weft_status weft_kernel_emit(const weft_kernel *info, const char *target, const char *selector,
+                             char **result)
+{
+    REQUIRE(result);
+    *result = NULL;
+    kernel *owner = NULL;
+    TRY(kernel_from_info(info, &owner));
+    if (!target == !selector)
+        return FAIL(WEFT_ERROR_ARGUMENT, "give either a target or a device to translate for");
+    if (target && strcmp(target, "ir") != 0)
+        return FAIL(WEFT_ERROR_NOT_FOUND, "there is no target '%s'; the targets are: ir", target);
+    if (target)
+        return translate(owner, &generic_ir, target, result);
+    device_choice choice;
+    TRY(device_select(owner->program->handle.context, selector, &choice));
+    return translate(owner, &choice.device->target, choice.device->id, result);
+}
+
+void weft_text_destroy(char *string)
+{
+    free(string);
+}

@@ -1,0 +1,265 @@
+/* Carries out a command that is ready: brings its buffers to the device, and calls the plugin. */
+#include "core/command.h"
+
+#include "core/program.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+/* Waking another thread takes about this long, and a copy moves about this much meanwhile. */
+#define QUICK_SECONDS 10e-6
+enum { QUICK_BYTES = 64 << 10 };
+
+static const device *device_of(const command *asked)
+{
+    return asked->queue->choice.device;
+}
+
+static bool has_queues(const device *asked)
+{
+    return asked->slots->queue_create != NULL;
+}
+
+/* Says whether the plugin has a slot for a fill or a copy. */
+static bool has_slot(const command *transfer)
+{
+    const device *where = device_of(transfer);
+    return !where->uses_host_memory &&
+           (transfer->kind == COMMAND_FILL ? where->slots->memory_fill != NULL
+                                           : where->slots->memory_copy != NULL);
+}
+
+/* The constants hold the range and every value, so they tell one amount of work from another. */
+static atomic_uint_fast64_t *find_history(const command *launch, uint64_t *work)
+{
+    *work = XXH3_64bits(launch->data, launch->data_bytes);
+    return &launch->variant->quick_work[*work % COUNT_OF(launch->variant->quick_work)];
+}
+
+bool command_is_quick(const command *candidate)
+{
+    if (has_queues(device_of(candidate)))
+        return candidate->kind == COMMAND_LAUNCH || has_slot(candidate);
+    if (candidate->kind != COMMAND_LAUNCH)
+        return candidate->uses[0].view.bytes <= QUICK_BYTES;
+    uint64_t work = 0;
+    const atomic_uint_fast64_t *history = find_history(candidate, &work);
+    return atomic_load_explicit(history, memory_order_relaxed) == work;
+}
+
+static void remember_duration(const command *launch, double seconds)
+{
+    uint64_t work = 0;
+    atomic_uint_fast64_t *history = find_history(launch, &work);
+    atomic_store_explicit(history, seconds < QUICK_SECONDS ? work : 0, memory_order_relaxed);
+}
+
+/* `where` is NULL for the host. */
+static weft_status bring_buffers(command *ready, const device *where, weft_plugin_error *error)
+{
+    /* Backwards, so that a copy that cannot get its source leaves its destination as it was. */
+    for (size_t i = ready->use_count; i-- > 0;) {
+        const use *each = &ready->uses[i];
+        bool replaces = ready->kind != COMMAND_LAUNCH && i == 0;
+        TRY(storage_bring(&each->view, where, replaces ? INTENT_REPLACE : intent_of(each->access),
+                          &ready->bindings[i], error));
+    }
+    return WEFT_OK;
+}
+
+/* Cuts the range into as many dispatches as the device's limits demand. */
+static weft_status dispatch_all(command *launch, weft_plugin_error *error)
+{
+    const device *where = device_of(launch);
+    const uint32_t *limit = where->target.max_group_count;
+    compiler_constants *constants = launch->data;
+    const uint64_t *total = constants->group_count;
+    uint64_t *first = constants->first_group;
+    weft_dispatch dispatch = {
+        .size = sizeof dispatch,
+        .kernel = launch->variant->code,
+        .bindings = launch->bindings,
+        .constants = constants,
+    };
+    weft_status status = WEFT_OK;
+    bool more = total[0] && total[1] && total[2];
+    while (more && status == WEFT_OK) {
+        for (int axis = 0; axis < 3; axis++) {
+            uint64_t left = total[axis] - first[axis];
+            dispatch.group_count[axis] = left < limit[axis] ? (uint32_t)left : limit[axis];
+            dispatch.origin[axis] = constants->global_offset[axis] +
+                                    first[axis] * launch->variant->shape.group_size[axis];
+        }
+        status = where->slots->dispatch(where->opened, launch->queue->native, &dispatch, error);
+        more = false;
+        for (int axis = 0; axis < 3 && !more; axis++) {
+            more = total[axis] - first[axis] > limit[axis];
+            first[axis] = more ? first[axis] + limit[axis] : 0;
+        }
+    }
+    memset(first, 0, sizeof constants->first_group);
+    return status;
+}
+
+/* Doubles what is written until a block is as large as stays in the cache, then repeats that. */
+static void fill_host(char *to, size_t bytes, const void *pattern, size_t pattern_bytes)
+{
+    enum { BLOCK_BYTES = 16 << 10 };
+    memcpy(to, pattern, pattern_bytes);
+    for (size_t done = pattern_bytes, block = done; done < bytes;) {
+        size_t step = block < bytes - done ? block : bytes - done;
+        memcpy(to + done, to, step);
+        done += step;
+        if (block < BLOCK_BYTES)
+            block = done;
+    }
+}
+
+static weft_status wait_for_native_queue(const weft_queue *queue, weft_plugin_error *error)
+{
+    const device *where = queue->choice.device;
+    weft_plugin_event *point = NULL;
+    bool done = false;
+    TRY(where->slots->event_record(where->opened, queue->native, &point, error));
+    weft_status status = where->slots->event_poll(where->opened, point, true, &done, error);
+    where->slots->event_destroy(where->opened, point);
+    return status;
+}
+
+static double read_clock(const command *timed)
+{
+    return timed->is_timed ? system_seconds() : 0;
+}
+
+/* Moves the buffers, and adds the time that it took to the event. */
+static weft_status prepare(command *ready, const device *where, weft_plugin_error *error)
+{
+    double began = read_clock(ready);
+    TRY(bring_buffers(ready, where, error));
+    ready->event.info.transfer_seconds += read_clock(ready) - began;
+    return WEFT_OK;
+}
+
+static weft_status transfer_on_host(command *transfer, weft_plugin_error *error)
+{
+    if (has_queues(device_of(transfer)))
+        TRY(wait_for_native_queue(transfer->queue, error));
+    TRY(prepare(transfer, NULL, error));
+    const view *to = &transfer->uses[0].view;
+    double began = read_clock(transfer);
+    if (transfer->kind == COMMAND_FILL)
+        fill_host(view_address(to), to->bytes, transfer->data, transfer->data_bytes);
+    else
+        memcpy(view_address(to), view_address(&transfer->uses[1].view), to->bytes);
+    transfer->event.info.run_seconds = read_clock(transfer) - began;
+    return WEFT_OK;
+}
+
+static weft_status call_plugin(command *ready, weft_plugin_error *error)
+{
+    const device *where = device_of(ready);
+    weft_plugin_queue *native = ready->queue->native;
+    const weft_binding *bindings = ready->bindings;
+    if (ready->kind == COMMAND_LAUNCH)
+        return dispatch_all(ready, error);
+    if (ready->kind == COMMAND_COPY)
+        return where->slots->memory_copy(where->opened, native, &bindings[0], &bindings[1], error);
+    return where->slots->memory_fill(where->opened, native, &bindings[0], ready->data,
+                                     ready->data_bytes, error);
+}
+
+static void destroy_events(command *over)
+{
+    const device *where = device_of(over);
+    if (over->start)
+        where->slots->event_destroy(where->opened, over->start);
+    if (over->end)
+        where->slots->event_destroy(where->opened, over->end);
+    over->start = over->end = NULL;
+}
+
+static weft_status issue(command *ready, weft_plugin_error *error)
+{
+    const device *where = device_of(ready);
+    weft_plugin_queue *native = ready->queue->native;
+    weft_plugin_event *point = NULL;
+    if (ready->is_timed) {
+        TRY(where->slots->event_record(where->opened, native, &point, error));
+        ready->start = point;
+    }
+    /* Even after a failure, the dispatches before it may still be using the buffers. */
+    weft_status status = call_plugin(ready, error);
+    PLUGIN_ERROR(later);
+    weft_status recorded = where->slots->event_record(where->opened, native, &point,
+                                                      status == WEFT_OK ? error : &later);
+    if (recorded == WEFT_OK)
+        ready->end = point;
+    else
+        destroy_events(ready);
+    return status == WEFT_OK ? recorded : status;
+}
+
+static weft_status run_on_device(command *ready, weft_plugin_error *error)
+{
+    TRY(prepare(ready, device_of(ready), error));
+    if (has_queues(device_of(ready)))
+        return issue(ready, error);
+    if (!ready->is_clone)
+        return call_plugin(ready, error);
+    double began = system_seconds();
+    TRY(call_plugin(ready, error));
+    ready->event.info.run_seconds = system_seconds() - began;
+    if (ready->kind == COMMAND_LAUNCH)
+        remember_duration(ready, ready->event.info.run_seconds);
+    return WEFT_OK;
+}
+
+static weft_status run_transfer(command *transfer, weft_plugin_error *error)
+{
+    if (transfer->uses[0].view.bytes == 0)
+        return WEFT_OK;
+    if (has_slot(transfer)) {
+        weft_status status = run_on_device(transfer, error);
+        if (status != WEFT_ERROR_UNSUPPORTED)
+            return status;
+        destroy_events(transfer);
+    }
+    return transfer_on_host(transfer, error);
+}
+
+/* A kernel's own fault starts with its place in the source, as a compiler's error does. */
+static void take_failure(command *failed, weft_status status, const weft_plugin_error *error)
+{
+    weft_plugin_error named;
+    weft_plugin_fail(&named, status, "%s: %s", device_of(failed)->id, error->message);
+    command_fail(failed, status, status == WEFT_ERROR_KERNEL ? error->message : named.message);
+}
+
+void command_execute(command *ready)
+{
+    PLUGIN_ERROR(error);
+    ready->event.info.queued_seconds = read_clock(ready) - ready->submitted;
+    weft_status status =
+        ready->kind == COMMAND_LAUNCH ? run_on_device(ready, &error) : run_transfer(ready, &error);
+    if (status != WEFT_OK)
+        take_failure(ready, status, &error);
+}
+
+bool command_poll(command *issued, bool wait)
+{
+    if (!issued->end)
+        return true;
+    const device *where = device_of(issued);
+    PLUGIN_ERROR(error);
+    bool done = false;
+    weft_status status = where->slots->event_poll(where->opened, issued->end, wait, &done, &error);
+    if (status == WEFT_OK && !done)
+        return false;
+    if (status == WEFT_OK && issued->start)
+        status = where->slots->event_elapsed(where->opened, issued->start, issued->end,
+                                             &issued->event.info.run_seconds, &error);
+    if (status != WEFT_OK)
+        take_failure(issued, status, &error);
+    destroy_events(issued);
+    return true;
+}

@@ -1,0 +1,357 @@
+/* A launch keeps a command that is ready to run, and rebuilds it when an argument or the range
+ * changes. Running it lends that command to the queue, and submitting it queues a copy. */
+#include "core/argument.h"
+#include "core/range.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What is set for one parameter. */
+typedef struct setting {
+    view view;          /* A buffer. The storage is NULL for a null pointer. */
+    size_t local_bytes; /* A local pointer. */
+    char *value;        /* A value, as long as its parameter. */
+} setting;
+
+struct weft_launch {
+    handle handle;
+    kernel *kernel;
+    kernel_build build;
+    grouping groups;
+    setting *settings;
+    uint64_t *shape_arguments; /* Room for compiler_variant.arguments. */
+    command command;
+    size_t constant_capacity;
+    compile_cost cost;
+    weft_launch_info info;
+    char *explanation;
+};
+
+static const device *device_of(const weft_launch *launch)
+{
+    return launch->command.queue->choice.device;
+}
+
+static bool writes_overlap(const weft_launch *launch, size_t index)
+{
+    const weft_parameter *parameters = launch->build.facts->signature.parameters;
+    for (size_t i = 0; i < index; i++)
+        if (launch->settings[i].view.storage &&
+            ((parameters[i].access | parameters[index].access) & WEFT_ACCESS_WRITE) &&
+            views_overlap(&launch->settings[i].view, &launch->settings[index].view))
+            return true;
+    return false;
+}
+
+static compiler_variant find_shape(const weft_launch *launch, const grouping *groups)
+{
+    const weft_kernel *info = &launch->kernel->info;
+    compiler_variant shape = {
+        .padded = groups->padded,
+        .small_buffers = true,
+        .disjoint_buffers = true,
+        .arguments = launch->shape_arguments,
+    };
+    memcpy(shape.group_size, groups->group_size, sizeof shape.group_size);
+    for (size_t i = 0; i < info->parameter_count; i++) {
+        const setting *set = &launch->settings[i];
+        bool is_null = info->parameters[i]->kind == WEFT_ARG_BUFFER && !set->view.storage;
+        launch->shape_arguments[i] = is_null ? 1 : set->local_bytes;
+        if (set->view.storage) {
+            shape.small_buffers &= set->view.bytes <= IR_SMALL_BUFFER_BYTES;
+            shape.disjoint_buffers &= !writes_overlap(launch, i);
+        }
+    }
+    return shape;
+}
+
+static weft_status check_memory(const weft_launch *launch)
+{
+    const compiler_kernel *facts = launch->build.facts;
+    const device *where = device_of(launch);
+    uint64_t local_bytes = facts->local_memory_bytes;
+    for (size_t i = 0; i < facts->signature.parameter_count; i++)
+        if (__builtin_add_overflow(local_bytes, launch->settings[i].local_bytes, &local_bytes))
+            local_bytes = UINT64_MAX;
+    if (local_bytes > where->target.local_memory_bytes)
+        return FAIL(WEFT_ERROR_UNSUPPORTED,
+                    "kernel '%s' needs %" PRIu64 " bytes of local memory, but %s has %" PRIu64,
+                    facts->signature.name, local_bytes, where->id,
+                    where->target.local_memory_bytes);
+    if (facts->private_memory_bytes > where->target.private_memory_bytes)
+        return FAIL(WEFT_ERROR_UNSUPPORTED,
+                    "kernel '%s' needs %" PRIu64 " bytes of private memory for each work-item, but "
+                    "%s has %" PRIu64,
+                    facts->signature.name, facts->private_memory_bytes, where->id,
+                    where->target.private_memory_bytes);
+    return WEFT_OK;
+}
+
+static void place_setting(weft_launch *launch, size_t index)
+{
+    command *prepared = &launch->command;
+    const setting *set = &launch->settings[index];
+    int32_t place = prepared->variant->places[index];
+    if (place == COMPILER_NO_PLACE)
+        return;
+    if (set->value)
+        memcpy((char *)prepared->data + place, set->value,
+               launch->kernel->info.parameters[index]->bytes);
+    else
+        prepared->uses[place] = use_of(set->view, prepared->variant->bindings[place]);
+}
+
+/* Makes the command match the settings and `groups`. A failure changes neither. */
+static weft_status prepare(weft_launch *launch, const grouping *groups)
+{
+    TRY(check_memory(launch));
+    compiler_variant shape = find_shape(launch, groups);
+    variant *chosen = NULL;
+    TRY(variant_get(launch->kernel, &launch->build, device_of(launch), &shape, &launch->cost,
+                    &chosen));
+    command *prepared = &launch->command;
+    if (chosen->constant_bytes > launch->constant_capacity) {
+        void *grown = realloc(prepared->data, chosen->constant_bytes);
+        if (!grown)
+            return FAIL_MEMORY();
+        prepared->data = grown;
+        launch->constant_capacity = chosen->constant_bytes;
+    }
+    launch->groups = *groups;
+    prepared->variant = chosen;
+    prepared->use_count = chosen->binding_count;
+    prepared->data_bytes = chosen->constant_bytes;
+    memset(prepared->data, 0, prepared->data_bytes);
+    memcpy(prepared->data, &groups->constants, sizeof groups->constants);
+    for (size_t i = 0; i < launch->kernel->info.parameter_count; i++)
+        place_setting(launch, i);
+    return WEFT_OK;
+}
+
+static weft_status prepare_range(weft_launch *launch, const weft_range *range)
+{
+    const device *where = device_of(launch);
+    grouping groups;
+    TRY(range_divide(range, launch->build.facts, &where->target, where->id, &groups));
+    return prepare(launch, &groups);
+}
+
+/* Takes a reference to a buffer's storage, and leaves the one that it replaces to the caller. */
+static void store(weft_launch *launch, size_t index, const weft_arg *arg)
+{
+    setting *set = &launch->settings[index];
+    if (arg->kind == WEFT_ARG_VALUE) {
+        memcpy(set->value, arg->data ? arg->data : &arg->number, arg->bytes);
+    } else if (arg->kind == WEFT_ARG_LOCAL) {
+        set->local_bytes = arg->bytes;
+    } else if (arg->buffer) {
+        set->view = arg->buffer->view;
+        reference_add(&set->view.storage->owners);
+    } else {
+        set->view = (view){0};
+    }
+}
+
+static void close_launch(handle *closed)
+{
+    weft_launch *launch = (weft_launch *)closed;
+    for (size_t i = 0; i < launch->kernel->info.parameter_count; i++)
+        storage_release(launch->settings[i].view.storage);
+    queue_release(launch->command.queue);
+    program_release(launch->kernel->program);
+    free(launch->command.data);
+    free(launch->explanation);
+    free(launch);
+}
+
+static void *carve(char **rest, size_t bytes)
+{
+    *rest += bytes;
+    return *rest - bytes;
+}
+
+/* One allocation has the launch, then its arrays, then its values. */
+static weft_launch *allocate(weft_queue *queue, kernel *owner)
+{
+    const weft_kernel *info = &owner->info;
+    size_t count = info->parameter_count;
+    size_t bytes = sizeof(weft_launch) + count * (sizeof(setting) + sizeof(uint64_t) + sizeof(use) +
+                                                  sizeof(weft_binding));
+    for (size_t i = 0; i < count; i++)
+        bytes += info->parameters[i]->kind == WEFT_ARG_VALUE ? info->parameters[i]->bytes : 0;
+    weft_launch *launch = calloc(1, bytes);
+    if (!launch)
+        return NULL;
+    char *rest = (char *)(launch + 1);
+    launch->settings = carve(&rest, count * sizeof(setting));
+    launch->shape_arguments = carve(&rest, count * sizeof(uint64_t));
+    launch->command.uses = carve(&rest, count * sizeof(use));
+    launch->command.bindings = carve(&rest, count * sizeof(weft_binding));
+    for (size_t i = 0; i < count; i++)
+        if (info->parameters[i]->kind == WEFT_ARG_VALUE)
+            launch->settings[i].value = carve(&rest, info->parameters[i]->bytes);
+    launch->kernel = owner;
+    launch->command.kind = COMMAND_LAUNCH;
+    launch->command.queue = queue;
+    reference_add(&owner->program->owners);
+    reference_add(&queue->owners);
+    return launch;
+}
+
+static weft_status check_call(const weft_queue *queue, const kernel *owner, const weft_arg *args,
+                              size_t arg_count)
+{
+    if (owner->program->handle.context != queue->handle.context)
+        return FAIL(WEFT_ERROR_ARGUMENT, "kernel '%s' belongs to another context than the queue",
+                    owner->info.name);
+    /* Such a kernel's parameters cannot be given, so a complaint about them would mislead. */
+    if (*owner->info.refusal)
+        return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", owner->info.refusal);
+    if (arg_count != owner->info.parameter_count)
+        return arguments_fail_count(&owner->info, "but was given", arg_count);
+    for (size_t i = 0; i < arg_count; i++)
+        TRY(argument_check(queue, &owner->info, i, &args[i]));
+    return WEFT_OK;
+}
+
+weft_status weft_launch_create(weft_queue *queue, const weft_kernel *info, const weft_range *range,
+                               const weft_arg *args, size_t arg_count, weft_launch **launch)
+{
+    REQUIRE(launch);
+    *launch = NULL;
+    REQUIRE_HANDLE(queue);
+    REQUIRE(range);
+    if (arg_count)
+        REQUIRE(args);
+    kernel *owner = NULL;
+    TRY(kernel_from_info(info, &owner));
+    TRY(check_call(queue, owner, args, arg_count));
+    const device *where = queue->choice.device;
+    kernel_build build;
+    double began = system_seconds();
+    TRY(kernel_build_for(owner, where->id, where->info.features, &build));
+
+    weft_launch *made = allocate(queue, owner);
+    if (!made)
+        return FAIL_MEMORY();
+    made->build = build;
+    made->cost.seconds = system_seconds() - began;
+    for (size_t i = 0; i < arg_count; i++)
+        store(made, i, &args[i]);
+    weft_status status = prepare_range(made, range);
+    if (status != WEFT_OK) {
+        close_launch(&made->handle);
+        return status;
+    }
+    handle_open(&made->handle, queue->handle.context, close_launch);
+    *launch = made;
+    return WEFT_OK;
+}
+
+weft_status weft_launch_set_arg(weft_launch *launch, size_t index, weft_arg arg)
+{
+    REQUIRE_HANDLE(launch);
+    const weft_kernel *info = &launch->kernel->info;
+    if (index >= info->parameter_count)
+        return arguments_fail_count(info, "so none has the index", index);
+    TRY(argument_check(launch->command.queue, info, index, &arg));
+    setting *set = &launch->settings[index];
+    setting before = *set;
+    store(launch, index, &arg);
+    if (arg.kind == WEFT_ARG_VALUE) {
+        place_setting(launch, index);
+        return WEFT_OK;
+    }
+    weft_status status = prepare(launch, &launch->groups);
+    storage_release(status == WEFT_OK ? before.view.storage : set->view.storage);
+    if (status != WEFT_OK)
+        *set = before;
+    return status;
+}
+
+weft_status weft_launch_set_range(weft_launch *launch, const weft_range *range)
+{
+    REQUIRE_HANDLE(launch);
+    REQUIRE(range);
+    return prepare_range(launch, range);
+}
+
+weft_status weft_launch_submit(weft_launch *launch, weft_event **event)
+{
+    if (event)
+        *event = NULL;
+    REQUIRE_HANDLE(launch);
+    return schedule_submit(&launch->command, event);
+}
+
+weft_status weft_launch_run(weft_launch *launch)
+{
+    REQUIRE_HANDLE(launch);
+    return schedule_run(&launch->command);
+}
+
+static const char *line_end(const char *lines)
+{
+    return *lines && lines[strlen(lines) - 1] != '\n' ? "\n" : "";
+}
+
+static char *explain(const weft_launch *launch)
+{
+    const device *where = device_of(launch);
+    const variant *chosen = launch->command.variant;
+    const grouping *groups = &launch->groups;
+    const char *by_plugin = where->slots->kernel_explain
+                                ? where->slots->kernel_explain(where->opened, chosen->code)
+                                : NULL;
+    if (!by_plugin)
+        by_plugin = "";
+    bool is_scalar = where->info.kind == WEFT_DEVICE_CPU && !where->info.software &&
+                     !(launch->build.unit->optimizations & WEFT_OPT_VECTORIZATION);
+    return system_format(
+        "Device: %s (%s), because %s\nWork-groups: %ux%ux%u%s, because %s\n%s%s%s%s%s", where->id,
+        where->info.name, launch->command.queue->choice.reason, groups->group_size[0],
+        groups->group_size[1], groups->group_size[2], groups->padded ? " over a padded range" : "",
+        groups->reason, chosen->report, line_end(chosen->report), by_plugin, line_end(by_plugin),
+        is_scalar ? "Note: Vectorization is off, so work-items run one at a time, which is several "
+                    "times slower\n"
+                  : "");
+}
+
+weft_status weft_launch_describe(weft_launch *launch, const weft_launch_info **info)
+{
+    REQUIRE(info);
+    *info = NULL;
+    REQUIRE_HANDLE(launch);
+    char *explanation = explain(launch);
+    if (!explanation)
+        return FAIL_MEMORY();
+    free(launch->explanation);
+    launch->explanation = explanation;
+    launch->info = (weft_launch_info){
+        .size = sizeof launch->info,
+        .device = &device_of(launch)->info,
+        .compile_seconds = launch->cost.seconds,
+        .cached = !launch->cost.used_device_compiler,
+        .explanation = explanation,
+    };
+    *info = &launch->info;
+    return WEFT_OK;
+}
+
+void weft_launch_destroy(weft_launch *launch)
+{
+    handle_close((handle *)launch);
+}
+
+weft_status weft_queue_launch(weft_queue *queue, const weft_kernel *info, const weft_range *range,
+                              const weft_arg *args, size_t arg_count, weft_event **event)
+{
+    if (event)
+        *event = NULL;
+    weft_launch *launch = NULL;
+    TRY(weft_launch_create(queue, info, range, args, arg_count, &launch));
+    weft_status status = weft_launch_submit(launch, event);
+    weft_launch_destroy(launch);
+    return status;
+}

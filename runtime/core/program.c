@@ -1,0 +1,390 @@
+/* Programs and their kernels.
+ *
+ * A source is built once with every feature, which gives the signatures. Extension macros and the
+ * type of 0.5 depend on the device, so a device with fewer features gets a build of its own when it
+ * is first used. Included files are remembered, so that every build sees the same text. */
+#include "core/program.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const weft_features language_features =
+    WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_LONG_INTEGER |
+    WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_ATOMIC_OPERATIONS;
+
+struct build {
+    struct build *next;
+    weft_features features; /* Of language_features. */
+    arena memory;
+    compiler_unit unit;
+};
+
+struct included_file {
+    struct included_file *next;
+    char *data; /* NULL if there is no such file. */
+    size_t bytes;
+    char path[];
+};
+
+static weft_status status_of_read(int cause)
+{
+    return cause == ENOMEM  ? WEFT_ERROR_MEMORY
+           : cause == EFBIG ? WEFT_ERROR_COMPILE
+                            : WEFT_ERROR_NOT_FOUND;
+}
+
+static const char *explain_read(int cause)
+{
+    _Static_assert(FRONT_MAX_SOURCE_BYTES == 16 << 20, "the message states the limit");
+    return cause == EFBIG ? "it is over the limit of 16 MiB for a source file" : strerror(cause);
+}
+
+static struct included_file *remember_file(weft_program *program, arena *memory, const char *path)
+{
+    size_t path_bytes = strlen(path) + 1;
+    struct included_file *file = malloc(sizeof *file + path_bytes);
+    int cause =
+        file ? system_read_file(path, FRONT_MAX_SOURCE_BYTES, &file->data, &file->bytes) : ENOMEM;
+    if (cause && cause != ENOENT && cause != ENOTDIR && cause != EISDIR) {
+        free(file);
+        arena_fail(memory, status_of_read(cause), "cannot read the included file %s: %s", path,
+                   explain_read(cause));
+    }
+    memcpy(file->path, path, path_bytes);
+    file->next = program->files;
+    program->files = file;
+    return file;
+}
+
+static bool read_include(void *user, arena *memory, const char *path, const char **data,
+                         size_t *bytes)
+{
+    weft_program *program = user;
+    const struct included_file *file = program->files;
+    while (file && strcmp(file->path, path) != 0)
+        file = file->next;
+    if (!file)
+        file = remember_file(program, memory, path);
+    if (!file->data)
+        return false;
+    *data = arena_copy(memory, file->data, file->bytes);
+    *bytes = file->bytes;
+    return true;
+}
+
+static void destroy_build(struct build *build)
+{
+    arena_free(&build->memory);
+    free(build);
+}
+
+static weft_status find_or_build(weft_program *program, weft_features features,
+                                 const compiler_unit **unit)
+{
+    features &= language_features;
+    struct build *build = program->builds;
+    while (build && build->features != features)
+        build = build->next;
+    if (build) {
+        *unit = &build->unit;
+        return WEFT_OK;
+    }
+    build = calloc(1, sizeof *build);
+    if (!build)
+        return FAIL_MEMORY();
+    front_request request = program->request;
+    request.features = features | ~language_features;
+    fenv_t saved = use_default_arithmetic();
+    weft_status status =
+        compiler_build(&build->memory, &request, program->optimizations, &build->unit);
+    fesetenv(&saved);
+    if (status != WEFT_OK) {
+        error_set("%s", build->memory.message);
+        destroy_build(build);
+        return status;
+    }
+    build->features = features;
+    build->next = program->builds;
+    program->builds = build;
+    *unit = &build->unit;
+    return WEFT_OK;
+}
+
+void program_release(weft_program *program)
+{
+    if (!reference_drop(&program->owners))
+        return;
+    for (size_t i = 0; i < program->kernel_count; i++) {
+        variants_destroy(&program->kernels[i]);
+        pthread_mutex_destroy(&program->kernels[i].lock);
+    }
+    for (struct build *build = program->builds, *next; build; build = next) {
+        next = build->next;
+        destroy_build(build);
+    }
+    for (struct included_file *file = program->files, *next; file; file = next) {
+        next = file->next;
+        free(file->data);
+        free(file);
+    }
+    pthread_mutex_destroy(&program->lock);
+    arena_free(&program->memory);
+    free(program);
+}
+
+static void close_program(handle *closed)
+{
+    program_release((weft_program *)closed);
+}
+
+static const char *copy_string(arena *memory, const char *string)
+{
+    return arena_copy(memory, string, strlen(string));
+}
+
+/* Later builds need the request after the application's strings are gone. */
+static void keep_request(void *data)
+{
+    weft_program *program = data;
+    arena *memory = &program->memory;
+    front_request *request = &program->request;
+    request->name = copy_string(memory, request->name);
+    request->source = arena_copy(memory, request->source, request->source_bytes);
+    size_t count = 0;
+    while (request->flags && request->flags[count])
+        count++;
+    const char **flags = ARENA_ARRAY(memory, const char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        flags[i] = copy_string(memory, request->flags[i]);
+    request->flags = flags;
+}
+
+static void describe_kernel(weft_program *program, const compiler_kernel *facts, kernel *made)
+{
+    const front_kernel *signature = &facts->signature;
+    const weft_parameter **parameters =
+        ARENA_ARRAY(&program->memory, const weft_parameter *, signature->parameter_count);
+    for (size_t i = 0; i < signature->parameter_count; i++)
+        parameters[i] = &signature->parameters[i];
+    *made = (kernel){.program = program, .lock = PTHREAD_MUTEX_INITIALIZER};
+    made->info = (weft_kernel){
+        .size = sizeof made->info,
+        .name = signature->name,
+        .parameters = parameters,
+        .parameter_count = signature->parameter_count,
+        .features = facts->features,
+        .local_memory_bytes = facts->local_memory_bytes,
+        .refusal = signature->refusal ? signature->refusal : "",
+    };
+    memcpy(made->info.required_local, signature->required_local, sizeof made->info.required_local);
+}
+
+static void describe_kernels(void *data)
+{
+    weft_program *program = data;
+    const compiler_unit *unit = &program->builds->unit;
+    program->warnings = unit->warnings;
+    program->kernels = ARENA_ARRAY(&program->memory, kernel, unit->kernel_count);
+    program->kernel_infos = ARENA_ARRAY(&program->memory, const weft_kernel *, unit->kernel_count);
+    for (size_t i = 0; i < unit->kernel_count; i++) {
+        describe_kernel(program, &unit->kernels[i], &program->kernels[i]);
+        program->kernel_infos[program->kernel_count++] = &program->kernels[i].info;
+    }
+}
+
+static weft_status run_step(weft_program *program, void (*step)(void *data))
+{
+    weft_status status = arena_run(&program->memory, step, program);
+    return status == WEFT_OK ? WEFT_OK : FAIL(status, "%s", program->memory.message);
+}
+
+static weft_status create(weft_context *context, const char *name, const char *source, size_t bytes,
+                          const weft_program_options *options, weft_program **program)
+{
+    weft_program_options known;
+    TRY(sized_read(&known, sizeof known, options, "weft_program_options"));
+    weft_optimizations optimizations = WEFT_OPT_DEFAULT;
+    if (known.optimizations)
+        TRY(weft_optimizations_parse(known.optimizations, &optimizations));
+    weft_program *made = malloc(sizeof *made);
+    if (!made)
+        return FAIL_MEMORY();
+    *made = (weft_program){
+        .owners = 1, .optimizations = optimizations, .lock = PTHREAD_MUTEX_INITIALIZER};
+    made->request = (front_request){
+        .name = known.name ? known.name : name,
+        .source = source,
+        .source_bytes = bytes,
+        .flags = known.flags,
+        .read = known.forbid_includes ? NULL : read_include,
+        .read_user = made,
+    };
+    const compiler_unit *unit = NULL;
+    weft_status status = run_step(made, keep_request);
+    if (status == WEFT_OK)
+        status = find_or_build(made, language_features, &unit);
+    if (status == WEFT_OK)
+        status = run_step(made, describe_kernels);
+    if (status != WEFT_OK) {
+        program_release(made);
+        return status;
+    }
+    handle_open(&made->handle, context, close_program);
+    *program = made;
+    return WEFT_OK;
+}
+
+weft_status weft_program_create(weft_context *context, const char *source,
+                                const weft_program_options *options, weft_program **program)
+{
+    REQUIRE(program);
+    *program = NULL;
+    REQUIRE_CONTEXT(context);
+    REQUIRE(source);
+    size_t bytes = strnlen(source, FRONT_MAX_SOURCE_BYTES + 1);
+    if (bytes > FRONT_MAX_SOURCE_BYTES)
+        return FAIL(WEFT_ERROR_COMPILE, "cannot take the source: %s", explain_read(EFBIG));
+    return create(context, "<source>", source, bytes, options, program);
+}
+
+weft_status weft_program_load(weft_context *context, const char *path,
+                              const weft_program_options *options, weft_program **program)
+{
+    REQUIRE(program);
+    *program = NULL;
+    REQUIRE_CONTEXT(context);
+    REQUIRE(path);
+    char *source = NULL;
+    size_t bytes = 0;
+    int cause = system_read_file(path, FRONT_MAX_SOURCE_BYTES, &source, &bytes);
+    if (cause)
+        return FAIL(status_of_read(cause), "cannot read %s: %s", path, explain_read(cause));
+    weft_status status = create(context, path, source, bytes, options, program);
+    free(source);
+    return status;
+}
+
+const char *weft_program_warnings(const weft_program *program)
+{
+    return program && program->warnings ? program->warnings : "";
+}
+
+void weft_program_destroy(weft_program *program)
+{
+    handle_close((handle *)program);
+}
+
+weft_status weft_program_kernels(weft_program *program, const weft_kernel *const **kernels,
+                                 size_t *count)
+{
+    REQUIRE(kernels);
+    REQUIRE(count);
+    *kernels = NULL;
+    *count = 0;
+    REQUIRE_HANDLE(program);
+    *kernels = program->kernel_infos;
+    *count = program->kernel_count;
+    return WEFT_OK;
+}
+
+weft_status weft_program_find_kernel(weft_program *program, const char *name,
+                                     const weft_kernel **found)
+{
+    REQUIRE(found);
+    *found = NULL;
+    REQUIRE_HANDLE(program);
+    for (size_t i = 0; i < program->kernel_count; i++) {
+        if (name ? strcmp(program->kernel_infos[i]->name, name) == 0 : program->kernel_count == 1) {
+            *found = program->kernel_infos[i];
+            return WEFT_OK;
+        }
+    }
+    if (program->kernel_count == 0)
+        return FAIL(WEFT_ERROR_NOT_FOUND, "%s has no kernel", program->request.name);
+    if (name)
+        error_set("%s has no kernel '%s'", program->request.name, name);
+    else
+        error_set("%s has several kernels, so name one", program->request.name);
+    for (size_t i = 0; i < program->kernel_count; i++)
+        error_append("%s %s", i ? "," : "; its kernels are", program->kernel_infos[i]->name);
+    return WEFT_ERROR_NOT_FOUND;
+}
+
+weft_status kernel_from_info(const weft_kernel *info, kernel **found)
+{
+    if (!info)
+        return FAIL(WEFT_ERROR_ARGUMENT, "the kernel is NULL");
+    *found = CONTAINER_OF(info, kernel, info);
+    return context_check((*found)->program->handle.context);
+}
+
+/* The application prepared its arguments for `expected`. */
+static bool has_parameters(const front_kernel *signature, const weft_kernel *expected)
+{
+    if (signature->parameter_count != expected->parameter_count)
+        return false;
+    for (size_t i = 0; i < expected->parameter_count; i++) {
+        const weft_parameter *a = &signature->parameters[i], *b = expected->parameters[i];
+        if (a->kind != b->kind || a->type != b->type || a->bytes != b->bytes)
+            return false;
+    }
+    return true;
+}
+
+/* Names the first of `lacking`, which is not empty. */
+static const char *first_feature(weft_features lacking)
+{
+    return weft_feature_name(lacking & -lacking);
+}
+
+static weft_status check_features(const compiler_kernel *facts, const char *target_name,
+                                  weft_features features)
+{
+    weft_features lacking = facts->features & ~features;
+    if (!lacking)
+        return WEFT_OK;
+    const char *place = facts->feature_places[__builtin_ctzll(lacking)];
+    return FAIL(WEFT_ERROR_UNSUPPORTED, "%s%skernel '%s' needs %s, which %s does not have",
+                place ? place : "", place ? ": " : "", facts->signature.name,
+                first_feature(lacking), target_name);
+}
+
+static weft_status fail_different(const kernel *wanted, const char *target_name,
+                                  weft_features features, const char *difference)
+{
+    error_set("kernel '%s' %s when its source is built for %s, which lacks", wanted->info.name,
+              difference, target_name);
+    const char *separator = "";
+    for (weft_features lacking = language_features & ~features; lacking; lacking &= lacking - 1) {
+        error_append("%s %s", separator, first_feature(lacking));
+        separator = ",";
+    }
+    return WEFT_ERROR_UNSUPPORTED;
+}
+
+weft_status kernel_build_for(kernel *wanted, const char *target_name, weft_features features,
+                             kernel_build *result)
+{
+    if (*wanted->info.refusal)
+        return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", wanted->info.refusal);
+    weft_program *program = wanted->program;
+    const compiler_unit *unit = NULL;
+    pthread_mutex_lock(&program->lock);
+    weft_status status = find_or_build(program, features, &unit);
+    pthread_mutex_unlock(&program->lock);
+    TRY(status);
+    for (size_t i = 0; i < unit->kernel_count; i++) {
+        const compiler_kernel *facts = &unit->kernels[i];
+        if (strcmp(facts->signature.name, wanted->info.name) != 0)
+            continue;
+        if (facts->signature.refusal)
+            return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", facts->signature.refusal);
+        TRY(check_features(facts, target_name, features));
+        if (!has_parameters(&facts->signature, &wanted->info))
+            return fail_different(wanted, target_name, features, "has other parameters");
+        *result = (kernel_build){unit, i, facts};
+        return WEFT_OK;
+    }
+    return fail_different(wanted, target_name, features, "does not exist");
+}

@@ -1,0 +1,94 @@
+/* Programs, their kernels, and the device code that has been made of those. */
+#ifndef WEFT_CORE_PROGRAM_H
+#define WEFT_CORE_PROGRAM_H
+
+#include "compiler/compiler.h"
+#include "core/device.h"
+
+#include <fenv.h>
+
+/* Device code for one kernel and one shape of launch. It lives as long as its program. */
+typedef struct variant {
+    struct variant *next;
+    weft_program *program;
+    const device *device;
+    compiler_variant shape;
+    weft_plugin_kernel *code;
+    const int32_t *places; /* As in compiler_output. */
+    const weft_access *bindings;
+    uint32_t binding_count, constant_bytes;
+    const char *report;
+    /* Hashes of the constants of runs that took next to no time. */
+    atomic_uint_fast64_t quick_work[16];
+} variant;
+
+typedef struct kernel {
+    weft_kernel info;
+    weft_program *program;
+    pthread_mutex_t lock;        /* Held while a variant is made. */
+    _Atomic(variant *) variants; /* Only ever grows at its head, so it is read without the lock. */
+} kernel;
+
+struct weft_program {
+    handle handle;
+    references owners; /* The application, its launches and their commands. */
+    arena memory;
+    front_request request;
+    weft_optimizations optimizations;
+    kernel *kernels;
+    const weft_kernel **kernel_infos;
+    size_t kernel_count;
+    const char *warnings;
+
+    pthread_mutex_t lock; /* Guards these two. */
+    struct build *builds;
+    struct included_file *files;
+};
+
+/* A kernel as it was compiled for one set of features. */
+typedef struct kernel_build {
+    const compiler_unit *unit;
+    size_t index;
+    const compiler_kernel *facts;
+} kernel_build;
+
+/* Compilers fold constants, which the application's rounding mode or flush-to-zero must not change.
+ * Restore the result with fesetenv(). */
+static inline fenv_t use_default_arithmetic(void)
+{
+    fenv_t saved;
+    fegetenv(&saved);
+    fesetenv(FE_DFL_ENV);
+    return saved;
+}
+
+/* ---- program.c ---- */
+
+void program_release(weft_program *program);
+
+/* Checks a kernel that the application passes. */
+weft_status kernel_from_info(const weft_kernel *info, kernel **found);
+
+/* Gives the kernel as a target with these features sees it, or says why that cannot run it. */
+weft_status kernel_build_for(kernel *wanted, const char *target_name, weft_features features,
+                             kernel_build *result);
+
+/* ---- variant.c ---- */
+
+/* What it took to get variants. */
+typedef struct compile_cost {
+    double seconds;
+    bool used_device_compiler;
+} compile_cost;
+
+/* Finds the variant in memory, loads it from the disk, or compiles it. Adds to `cost`. */
+weft_status variant_get(kernel *owner, const kernel_build *build, const device *where,
+                        const compiler_variant *shape, compile_cost *cost, variant **found);
+
+void variants_destroy(kernel *owner);
+
+/* Runs compiler_finish(), and leaves a failure's message with the thread. */
+weft_status variant_translate(arena *memory, const kernel_build *build, const weft_target *target,
+                              const compiler_variant *shape, compiler_output *output);
+
+#endif

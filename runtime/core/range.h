@@ -1,0 +1,22 @@
+/* Checks the range of a launch, and divides it into work-groups. */
+#ifndef WEFT_CORE_RANGE_H
+#define WEFT_CORE_RANGE_H
+
+#include "core/program.h"
+
+typedef struct grouping {
+    compiler_constants constants;
+    uint32_t group_size[3];
+    bool padded;
+    const char *reason; /* Why this size, to follow "because". */
+} grouping;
+
+/* `target_name` is for messages. */
+weft_status range_divide(const weft_range *range, const compiler_kernel *facts,
+                         const weft_target *target, const char *target_name, grouping *result);
+
+/* The group size for a large one-dimensional range with no local size. */
+weft_status range_divide_typical(const compiler_kernel *facts, const weft_target *target,
+                                 const char *target_name, grouping *result);
+
+#endif
