@@ -243,7 +243,7 @@ weft_status weft_context_find_device(weft_context *context, const char *selector
     REQUIRE(found);
     *found = NULL;
     REQUIRE_CONTEXT(context);
-    device_choice choice;
+    device_choice choice = {0};
     TRY(device_select(context, selector, &choice));
     *found = &choice.device->info;
     return WEFT_OK;

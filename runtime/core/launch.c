@@ -98,7 +98,7 @@ static void place_setting(weft_launch *launch, size_t index)
     if (set->value)
         memcpy((char *)prepared->data + place, set->value,
                launch->kernel->info.parameters[index]->bytes);
-    else
+    else if (set->view.storage)
         prepared->uses[place] = use_of(set->view, prepared->variant->bindings[place]);
 }
 
@@ -111,7 +111,7 @@ static weft_status prepare(weft_launch *launch, const grouping *groups)
     TRY(variant_get(launch->kernel, &launch->build, device_of(launch), &shape, &launch->cost,
                     &chosen));
     command *prepared = &launch->command;
-    if (chosen->constant_bytes > launch->constant_capacity) {
+    if (!prepared->data || chosen->constant_bytes > launch->constant_capacity) {
         void *grown = realloc(prepared->data, chosen->constant_bytes);
         if (!grown)
             return FAIL_MEMORY();
@@ -141,7 +141,7 @@ static weft_status prepare_range(weft_launch *launch, const weft_range *range)
 static void store(weft_launch *launch, size_t index, const weft_arg *arg)
 {
     setting *set = &launch->settings[index];
-    if (arg->kind == WEFT_ARG_VALUE) {
+    if (set->value) {
         memcpy(set->value, arg->data ? arg->data : &arg->number, arg->bytes);
     } else if (arg->kind == WEFT_ARG_LOCAL) {
         set->local_bytes = arg->bytes;

@@ -80,16 +80,15 @@ static weft_status read_table(const weft_context *context, const char *path, wef
 /* The plugin is named after its file until its table says better. */
 static plugin *create_plugin(const weft_context *context, const char *path)
 {
-    const char *file_name = strrchr(path, '/') + 1;
     size_t path_bytes = strlen(path) + 1;
-    size_t name_length = strlen(file_name) - strlen(".so");
-    plugin *made = calloc(1, sizeof *made + path_bytes + name_length + 1);
+    plugin *made = calloc(1, sizeof *made + 2 * path_bytes);
     if (!made)
         return NULL;
     char *strings = (char *)(made + 1);
+    char *stem = memcpy(strings + path_bytes, path, path_bytes - sizeof ".so");
     made->info = (weft_plugin_info){
         .size = sizeof made->info,
-        .name = memcpy(strings + path_bytes, file_name, name_length),
+        .name = strrchr(stem, '/') + 1,
         .path = memcpy(strings, path, path_bytes),
         .reason = made->reason.message,
     };
