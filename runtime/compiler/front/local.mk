@@ -16,3 +16,18 @@ libweft_compiler_la_SOURCES += \
 	%D%/preprocessor.c %D%/preprocessor.h \
 	%D%/preprocessor_condition.c %D%/preprocessor_include.c \
 	%D%/token.h
+
+# The parser and the type checker.
+libweft_compiler_la_SOURCES += \
+	%D%/accesses.c %D%/attributes.c %D%/calls.c %D%/conversions.c \
+	%D%/declarations.c %D%/declarators.c %D%/expressions.c %D%/front.c %D%/functions.c \
+	%D%/initializers.c %D%/jumps.c %D%/literals.c %D%/operators.c \
+	%D%/parser.c %D%/parser.h %D%/scope.c %D%/specifiers.c %D%/statements.c \
+	%D%/syntax.h %D%/tags.c %D%/types.c %D%/types.h
+
+# Lowering to the IR, and the built-ins that are written as IR.
+libweft_compiler_la_SOURCES += \
+	%D%/builtins.c %D%/builtins.h %D%/builtins_conversion.c %D%/builtins_memory.c \
+	%D%/builtins_relation.c %D%/builtins_work_items.c \
+	%D%/lower.h %D%/lower_calls.c %D%/lower_expressions.c %D%/lower_operations.c \
+	%D%/lower_places.c %D%/lower_statements.c

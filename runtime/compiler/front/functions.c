@@ -1,0 +1,171 @@
+/* Declarations and definitions of functions, and the graph of their calls. */
+#include "compiler/front/parser.h"
+
+#include <string.h>
+
+enum { MAX_CALL_DEPTH = 256, MAX_OVERLOADS = 256 };
+
+static bool takes_same(const function *f, symbols parameters)
+{
+    if (f->parameters.count != parameters.count)
+        return false;
+    for (size_t i = 0; i < parameters.count; i++)
+        if (!type_same(f->parameters.items[i]->type, parameters.items[i]->type))
+            return false;
+    return true;
+}
+
+/* A prototype in a block names a function of the file. */
+static symbol *function_symbol(parser *p, const declarator *declared)
+{
+    symbol *s = find_symbol(p->unit, declared->name, SYMBOL_FUNCTION);
+    if (s && s->kind == SYMBOL_FUNCTION)
+        return s;
+    if (s)
+        parser_error(p, declared->location, "redefinition of '%s', which line %u declares",
+                     declared->name->text, s->location.line);
+    s = make_symbol(p, SYMBOL_FUNCTION, declared->name, declared->location, NULL);
+    s->hidden = s->name->meaning;
+    s->name->meaning = s;
+    return s;
+}
+
+static function *find_overload(parser *p, const declarator *declared)
+{
+    bool is_overloadable = p->unit || declared->attributes.is_overloadable;
+    function **link = &function_symbol(p, declared)->function;
+    for (size_t count = 1; *link; link = &(*link)->next_overload) {
+        function *f = *link;
+        bool matches = takes_same(f, declared->parameters);
+        if (matches && type_same(f->result, declared->type))
+            return f;
+        if (matches || !is_overloadable || !f->is_overloadable)
+            parser_error(p, declared->location,
+                         "conflicting types for '%s', which line %u declares", f->name->text,
+                         f->location.line);
+        if (++count > MAX_OVERLOADS)
+            parser_error(p, declared->location, "'%s' has more than %d overloads", f->name->text,
+                         MAX_OVERLOADS);
+    }
+    *link = ARENA_NEW(p->memory, function);
+    **link = (function){.name = declared->name,
+                        .location = declared->location,
+                        .unit = p->unit,
+                        .result = type_plain(declared->type),
+                        .parameters = declared->parameters,
+                        .is_overloadable = is_overloadable};
+    return *link;
+}
+
+function *declare_function(parser *p, const specifiers *base, const declarator *declared)
+{
+    if (declared->type->kind == TYPE_ARRAY || declared->type->kind == TYPE_IMAGE)
+        parser_error(p, declared->location, "a function cannot return '%s'",
+                     spell(p, declared->type));
+    function *f = find_overload(p, declared);
+    f->is_kernel |= base->is_kernel;
+    f->never_inline |= declared->attributes.never_inline;
+    if (declared->attributes.required_local[0])
+        memcpy(f->required_local, declared->attributes.required_local, sizeof f->required_local);
+    if (f->is_kernel && f->result->kind != TYPE_VOID)
+        parser_error(p, declared->location, "kernel '%s' must return void", f->name->text);
+    if (f->is_kernel && f->is_overloadable)
+        parser_error(p, declared->location, "kernel '%s' cannot be overloadable", f->name->text);
+    return f;
+}
+
+static bool is_image_type(const type *t)
+{
+    while (t->base)
+        t = t->base;
+    return t->kind == TYPE_IMAGE;
+}
+
+/* Finds a type or a variable of the file that is an image or a sampler, in a range of tokens. */
+static const token *find_image(const parser *p, const token *first, const token *end)
+{
+    for (const token *t = first + 1; t < end; t++) {
+        if (!is_name(t) || t[-1].kind == TOKEN_DOT || t[-1].kind == TOKEN_ARROW)
+            continue;
+        const symbol *s = find_symbol(p->unit, t->name, SYMBOL_VARIABLE);
+        const type *meant = s ? s->type : type_predefined(t->name->text);
+        if (meant && is_image_type(meant))
+            return t;
+    }
+    return NULL;
+}
+
+static void check_signature(parser *p, function *f)
+{
+    if (!type_is_complete(f->result) && f->result->kind != TYPE_VOID)
+        parser_error(p, f->location, "'%s' has incomplete result type '%s'", f->name->text,
+                     spell(p, f->result));
+    for (size_t i = 0; i < f->parameters.count; i++) {
+        const symbol *parameter = f->parameters.items[i];
+        if (!type_is_complete(parameter->type))
+            parser_error(p, parameter->location, "parameter has incomplete type '%s'",
+                         spell(p, parameter->type));
+        if (is_image_type(parameter->type) && !f->image_use)
+            f->image_use = &parameter->location;
+    }
+}
+
+/* The bodies of the prelude wait until they are called, and one with images is never parsed. */
+void define_function(parser *p, function *f, const declarator *declared)
+{
+    if (p->function)
+        parser_error(p, declared->location, "a function cannot be defined inside another");
+    if (f->definition)
+        parser_error(p, declared->location, "redefinition of '%s', which line %u defines",
+                     f->name->text, f->location.line);
+    f->location = declared->location;
+    f->parameters = declared->parameters;
+    f->definition = p->token;
+    check_signature(p, f);
+
+    parser after = *p;
+    skip_brackets(&after);
+    if (!p->unit) {
+        LIST_PUSH(p->memory, &p->program->definitions, f);
+        const token *image = f->image_use ? NULL : find_image(p, p->token, after.token);
+        if (image)
+            f->image_use = &image->location;
+    }
+    if (p->unit || f->image_use)
+        *p = after;
+    else
+        parse_body(p, f);
+}
+
+static void visit(program *whole, function *f, unsigned depth)
+{
+    if (f->unit && f->definition) {
+        parser p = parser_start(whole, f->unit, f->definition);
+        parse_body(&p, f);
+    }
+    f->is_being_visited = true;
+    f->height = 1;
+    for (size_t i = 0; i < f->calls.count; i++) {
+        call_site call = f->calls.items[i];
+        if (call.callee->is_being_visited)
+            front_error(whole->state, call.location,
+                        "recursion is not allowed in OpenCL C: this call leads back to '%s'",
+                        f->name->text);
+        if (!call.callee->height && depth < MAX_CALL_DEPTH)
+            visit(whole, call.callee, depth + 1);
+        if (!call.callee->height || depth + call.callee->height > MAX_CALL_DEPTH)
+            front_error(whole->state, call.location, "calls are nested more than %d deep",
+                        MAX_CALL_DEPTH);
+        if (f->height <= call.callee->height)
+            f->height = call.callee->height + 1;
+        if (!f->image_use)
+            f->image_use = call.callee->image_use;
+    }
+    f->is_being_visited = false;
+}
+
+void check_calls(program *whole, function *f)
+{
+    if (!f->height)
+        visit(whole, f, 1);
+}
