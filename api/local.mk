@@ -1,0 +1,46 @@
+# Everything here sees the runtime through weft.h alone, so runtime/ is not on the include path.
+api_cpp_flags = -D_GNU_SOURCE -I$(srcdir)/runtime/include -I$(srcdir) $(JANSSON_CFLAGS) $(PNG_CFLAGS)
+
+# File formats and JSON views, for every front end.
+noinst_LTLIBRARIES += libweft-api.la
+libweft_api_la_SOURCES = \
+	%D%/formats/array.c %D%/formats/array.h \
+	%D%/formats/block.c %D%/formats/block.h \
+	%D%/formats/csv.c \
+	%D%/formats/csv_number.c %D%/formats/csv_number.h \
+	%D%/formats/csv_rows.c %D%/formats/csv_rows.h \
+	%D%/formats/fill.c %D%/formats/fill.h \
+	%D%/formats/format.c %D%/formats/format.h \
+	%D%/formats/npy.c \
+	%D%/formats/npy_header.c %D%/formats/npy_header.h \
+	%D%/formats/png.c \
+	%D%/formats/report.c %D%/formats/report.h \
+	%D%/formats/scalar.c %D%/formats/scalar.h \
+	%D%/formats/statistics.c %D%/formats/statistics.h \
+	%D%/views/views.c %D%/views/views.h
+libweft_api_la_CPPFLAGS = $(api_cpp_flags)
+libweft_api_la_LIBADD = $(JANSSON_LIBS) $(PNG_LIBS) -lm
+
+bin_PROGRAMS += weft
+weft_SOURCES = \
+	%D%/cli/arguments.c %D%/cli/arguments.h \
+	%D%/cli/check.c \
+	%D%/cli/command.c %D%/cli/command.h \
+	%D%/cli/devices.c \
+	%D%/cli/emit.c \
+	%D%/cli/files.c %D%/cli/files.h \
+	%D%/cli/main.c \
+	%D%/cli/outputs.c %D%/cli/outputs.h \
+	%D%/cli/plugins.c \
+	%D%/cli/print.c %D%/cli/print.h \
+	%D%/cli/range.c %D%/cli/range.h \
+	%D%/cli/results.c %D%/cli/results.h \
+	%D%/cli/run.c \
+	%D%/cli/signals.c %D%/cli/signals.h \
+	%D%/cli/source.c %D%/cli/source.h \
+	%D%/cli/values.c \
+	%D%/cli/verify.c %D%/cli/verify.h
+weft_CPPFLAGS = $(api_cpp_flags)
+weft_LDADD = libweft-api.la libweft.la
+
+EXTRA_DIST += examples/blur.cl examples/mandelbrot.cl examples/saxpy.cl examples/vector_add.cl

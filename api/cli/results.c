@@ -1,0 +1,177 @@
+/* The outcome of a run, for people and for scripts. */
+#include "api/cli/results.h"
+
+#include "api/formats/statistics.h"
+#include "api/views/views.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* ---- Text ---- */
+
+static void print_element(const array *values, size_t index)
+{
+    uint32_t lanes = values->element.lanes;
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        const void *value = array_scalar(values, index * lanes + lane);
+        printf("%s%s",
+               lane > 0    ? ", "
+               : lanes > 1 ? "("
+                           : "",
+               scalar_print(values->element.type, value).text);
+    }
+    if (lanes > 1)
+        putchar(')');
+}
+
+/* Prints all of a short array, and both ends of a long one. */
+static void print_elements(const array *values)
+{
+    size_t count = array_length(values);
+    size_t each_end = values->element.lanes == 1 ? 4 : 1;
+    fputs("  [", stdout);
+    for (size_t index = 0; index < count; index++) {
+        if (index == each_end && count > 4 * each_end) {
+            fputs(", ...", stdout);
+            index = count - each_end;
+        }
+        fputs(index ? ", " : "", stdout);
+        print_element(values, index);
+    }
+    puts("]");
+}
+
+static void print_buffer(const argument *item)
+{
+    const array *values = &item->values;
+    weft_type type = values->element.type;
+    summary facts = array_summarise(values);
+    printf("%s: %s %s", item->parameter->name, shape_print(&values->shape).text,
+           element_name(values->element).text);
+    if (facts.numbers > 0)
+        printf(", min %s, max %s, mean %.7g", scalar_print(type, &facts.minimum).text,
+               scalar_print(type, &facts.maximum).text, facts.mean);
+    if (facts.nans > 0)
+        printf(", %zu NaN", facts.nans);
+    putchar('\n');
+    if (type != WEFT_TYPE_BYTES)
+        print_elements(values);
+}
+
+void results_print_buffers(const arguments *all)
+{
+    for (size_t index = 0; index < all->count; index++)
+        if (argument_is_written(&all->items[index]))
+            print_buffer(&all->items[index]);
+}
+
+static void print_seconds(const char *before, double seconds)
+{
+    if (seconds < 1e-3)
+        printf("%s%.1f us", before, seconds * 1e6);
+    else if (seconds < 1)
+        printf("%s%.2f ms", before, seconds * 1e3);
+    else
+        printf("%s%.2f s", before, seconds);
+}
+
+void results_print(const results *run)
+{
+    const arguments *all = run->arguments;
+    if (run->explain)
+        fputs(run->launch->explanation, stdout);
+    for (const argument *item = all->items; item < all->items + all->count; item++)
+        if (run->check->wanted && argument_is_written(item))
+            printf("verified: '%s' matches the reference device within a tolerance of %g\n",
+                   item->parameter->name, verify_tolerance(run->check, item));
+    printf("%s ran on %s over ", all->kernel->name, run->launch->device->id);
+    for (uint32_t axis = 0; axis < run->range->dimensions; axis++)
+        printf("%s%" PRIu64, axis ? "," : "", run->range->global[axis]);
+    print_seconds(run->launch->cached ? " work-items: compile (cached) " : " work-items: compile ",
+                  run->launch->compile_seconds);
+    print_seconds(", transfer ", run->transfer_seconds);
+    print_seconds(run->repeats ? ", min " : ", run ", run->min_seconds);
+    if (run->repeats) {
+        print_seconds(", median ", run->median_seconds);
+        printf(" of %" PRIu64 " repeats", run->repeats);
+    }
+    putchar('\n');
+}
+
+/* ---- JSON ---- */
+
+/* JSON has no infinities, and jansson no integers past 2^63. */
+static json_t *view_number(number value, bool known)
+{
+    if (!known || !isfinite(value.real))
+        return json_null();
+    if (!value.integer || value.magnitude > INT64_MAX)
+        return json_real(value.real);
+    return json_integer(value.negative ? -(json_int_t)value.magnitude
+                                       : (json_int_t)value.magnitude);
+}
+
+static json_t *view_buffer(const argument *item)
+{
+    const array *values = &item->values;
+    weft_type type = values->element.type;
+    summary facts = array_summarise(values);
+    bool known = facts.numbers > 0;
+    json_t *axes = json_array();
+    for (size_t axis = 0; axis < values->shape.rank; axis++)
+        axes = view_append(axes, json_integer((json_int_t)values->shape.axes[axis]));
+    /* clang-format off */
+    return json_pack("{so ss so so so so sI}",
+        "name", view_text(item->parameter->name),
+        "type", element_name(values->element).text,
+        "shape", axes,
+        "min", view_number(scalar_load(type, &facts.minimum), known),
+        "max", view_number(scalar_load(type, &facts.maximum), known),
+        "mean", view_number(number_from_real(facts.mean), known),
+        "nans", (json_int_t)facts.nans);
+    /* clang-format on */
+}
+
+json_t *results_view_buffers(const arguments *all)
+{
+    json_t *list = json_array();
+    for (size_t index = 0; index < all->count; index++)
+        if (argument_is_written(&all->items[index]))
+            list = view_append(list, view_buffer(&all->items[index]));
+    return list;
+}
+
+static json_t *view_verification(const results *run)
+{
+    const arguments *all = run->arguments;
+    json_t *list = json_array();
+    for (const argument *item = all->items; item < all->items + all->count; item++)
+        if (argument_is_written(item))
+            list = view_append(list, json_pack("{so sf}", "name", view_text(item->parameter->name),
+                                               "tolerance", verify_tolerance(run->check, item)));
+    return list;
+}
+
+json_t *results_view(const results *run)
+{
+    json_t *global = json_array();
+    for (uint32_t axis = 0; axis < run->range->dimensions; axis++)
+        global = view_append(global, json_integer((json_int_t)run->range->global[axis]));
+    /* clang-format off */
+    return json_pack("{so so so si sI sb s{sf sf sf sf} sO* so* so*}",
+        "device", view_text(run->launch->device->id),
+        "kernel", view_text(run->arguments->kernel->name),
+        "global", global,
+        "launches", 1,
+        "repeats", (json_int_t)run->repeats,
+        "cached", run->launch->cached,
+        "seconds",
+            "compile", run->launch->compile_seconds,
+            "transfer", run->transfer_seconds,
+            "min", run->min_seconds,
+            "median", run->median_seconds,
+        "buffers", run->summaries,
+        "verified", run->check->wanted ? view_verification(run) : NULL,
+        "explanation", run->explain ? view_text(run->launch->explanation) : NULL);
+    /* clang-format on */
+}

@@ -1,0 +1,25 @@
+/* The kernel file of a command, and the options that say how to compile it. */
+#ifndef API_CLI_SOURCE_H
+#define API_CLI_SOURCE_H
+
+#include "api/cli/command.h"
+
+extern const option option_define, option_include, option_opencl, option_optimizations;
+
+/* For a command's list of options. */
+#define SOURCE_OPTIONS &option_define, &option_include, &option_opencl, &option_optimizations
+
+/* Compiles the call's file as its options say, and prints the warnings. */
+exit_status source_compile(const call *line, weft_context *context, weft_program **program);
+
+/* Compiles it with no optimisations, and keeps quiet about warnings. */
+exit_status source_compile_plain(const call *line, weft_context *context, weft_program **program);
+
+/* Gives the kernel that --kernel names, or else all of them. `named` is storage for the list. */
+exit_status source_kernels(const call *line, weft_program *program, const weft_kernel **named,
+                           const weft_kernel *const **kernels, size_t *count);
+
+/* Prints a notice if --opt leaves out Vectorization and the device is a CPU that would use it. */
+exit_status source_check_vectorization(const call *line, const weft_device *device);
+
+#endif

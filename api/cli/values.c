@@ -1,0 +1,305 @@
+/* The forms that an argument's value may take. One that refers to another argument loads that one
+ * first, so their order does not matter. */
+#include "api/cli/arguments.h"
+#include "api/cli/files.h"
+#include "api/formats/fill.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static exit_status load(arguments *all, argument *item);
+
+/* What follows `prefix` in `text`, or NULL if the text starts otherwise. */
+static const char *after(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static const char *accepted_forms(const weft_parameter *parameter)
+{
+    bool numbers = parameter->type != WEFT_TYPE_BYTES;
+    if (parameter->kind == WEFT_ARG_LOCAL)
+        return "local:BYTES, with at least 1 byte";
+    if (parameter->kind == WEFT_ARG_BUFFER)
+        return numbers ? "@FILE, zeros:SHAPE, iota:SHAPE, random:SHAPE, like:ARG, null, or a list "
+                         "such as 1,2,3 (write one number as '1,')"
+                       : "@FILE, zeros:SHAPE, like:ARG or null";
+    if (!numbers)
+        return "@FILE";
+    return parameter->lanes > 1 ? "a number for each lane, with commas between them, or @FILE"
+                                : "a number, ARG.length, ARG.width, ARG.height or @FILE";
+}
+
+static exit_status expected(const arguments *all, const argument *item, const char *what)
+{
+    return WRONG_ARGUMENTS(all, "argument '%s' (%s) cannot be '%s': expected %s",
+                           item->parameter->name, item->parameter->type_name, item->text, what);
+}
+
+static exit_status wrong_form(const arguments *all, const argument *item)
+{
+    return expected(all, item, accepted_forms(item->parameter));
+}
+
+static exit_status create_values(argument *item, const shape *extent)
+{
+    report outcome = {0};
+    element kind = element_of_parameter(item->parameter);
+    return check_report(array_create(&item->values, kind, extent, &outcome), &outcome,
+                        item->parameter->name, item->text);
+}
+
+/* ---- References to other arguments ---- */
+
+static exit_status load_referenced(arguments *all, const char *user, const char *name,
+                                   size_t length, const array **values)
+{
+    argument *item = arguments_find(all, name, length);
+    if (!item)
+        return WRONG_ARGUMENTS(all, "'%s' refers to '%.*s', but there is no such argument", user,
+                               (int)length, name);
+    if (item->state == ARGUMENT_LOADING)
+        return WRONG_ARGUMENTS(all,
+                               "'%s' refers to '%s', which depends on it through '%s': a cycle; "
+                               "give one of them a shape of its own",
+                               user, item->parameter->name, item->text);
+    TRY(load(all, item));
+    if (!argument_is_buffer(item))
+        return WRONG_ARGUMENTS(all, "'%s' refers to '%s', which is not a buffer with a shape", user,
+                               item->parameter->name);
+    *values = &item->values;
+    return EXIT_OK;
+}
+
+/* The size of an axis, counting from the last. */
+static size_t axis_from_end(const array *values, size_t steps)
+{
+    shape grid = array_grid(values);
+    return steps < grid.rank ? grid.axes[grid.rank - 1 - steps] : 1;
+}
+
+/* Like arguments_parse_size(), for ARG.PROPERTY alone. */
+static exit_status parse_property(arguments *all, const char *user, const char **text, size_t *size)
+{
+    static const char *const properties[] = {".width", ".height", ".length"};
+    const char *dot = *text;
+    /* An index ends with its digits, so that the 2x of 2xin.width is not taken for a name. */
+    bool by_index = isdigit((unsigned char)*dot);
+    while (isdigit((unsigned char)*dot) ||
+           (!by_index && (isalpha((unsigned char)*dot) || *dot == '_')))
+        dot++;
+    for (size_t property = 0; property < 3; property++) {
+        const char *rest = after(dot, properties[property]);
+        const array *values;
+        if (!rest)
+            continue;
+        TRY(load_referenced(all, user, *text, dot - *text, &values));
+        *size = property == 2 ? array_length(values) : axis_from_end(values, property);
+        *text = rest;
+        break;
+    }
+    return EXIT_OK;
+}
+
+exit_status arguments_parse_size(arguments *all, const char *user, const char **text, size_t *size)
+{
+    const char *start = *text;
+    TRY(parse_property(all, user, text, size));
+    if (*text != start || !isdigit((unsigned char)*start))
+        return EXIT_OK;
+    char *end;
+    errno = 0;
+    *size = strtoull(start, &end, 10);
+    if (errno == 0)
+        *text = end;
+    return EXIT_OK;
+}
+
+static exit_status load_like(arguments *all, argument *item, const char *name)
+{
+    const array *model;
+    report outcome = {0};
+    TRY(load_referenced(all, item->parameter->name, name, strlen(name), &model));
+    element kind = element_of_parameter(item->parameter);
+    return check_report(array_create_like(&item->values, kind, model, &outcome), &outcome,
+                        item->parameter->name, item->text);
+}
+
+/* ---- Shapes ---- */
+
+static exit_status load_zeros(arguments *all, argument *item, const char *text)
+{
+    shape extent = {0};
+    do {
+        const char *start = text;
+        TRY(arguments_parse_size(all, item->parameter->name, &text, &extent.axes[extent.rank++]));
+        if (text == start || (*text != 'x' && *text != '\0') || extent.rank == SHAPE_MAX_RANK)
+            return expected(all, item, "a shape such as 1024 or 1080x1920");
+    } while (*text++ == 'x');
+    uint32_t lanes = item->parameter->lanes;
+    if (lanes > 1 && extent.rank > 1 && extent.axes[extent.rank - 1] == lanes)
+        extent.rank--;
+    return create_values(item, &extent);
+}
+
+static exit_status load_iota(arguments *all, argument *item, const char *text)
+{
+    TRY(load_zeros(all, item, text));
+    fill_iota(&item->values);
+    return EXIT_OK;
+}
+
+static exit_status load_random(arguments *all, argument *item, const char *text)
+{
+    TRY(load_zeros(all, item, text));
+    fill_random(&item->values, all->seed, item - all->items);
+    return EXIT_OK;
+}
+
+static exit_status load_local(arguments *all, argument *item)
+{
+    const char *text = after(item->text, "local:");
+    if (text)
+        TRY(arguments_parse_size(all, item->parameter->name, &text, &item->local_bytes));
+    return text && *text == '\0' && item->local_bytes > 0 ? EXIT_OK : wrong_form(all, item);
+}
+
+/* ---- Numbers ---- */
+
+static exit_status store_number(arguments *all, argument *item, const char *text, size_t index)
+{
+    weft_type type = item->parameter->type;
+    void *to = array_scalar(&item->values, index);
+    const char *rest = text;
+    size_t size = 0;
+    TRY(parse_property(all, item->parameter->name, &rest, &size));
+    scalar_fit fit = rest != text && *rest == '\0' ? scalar_store(type, to, number_from_count(size))
+                                                   : scalar_parse(type, to, text);
+    if (fit == SCALAR_MALFORMED)
+        return wrong_form(all, item);
+    if (fit == SCALAR_UNFIT)
+        return WRONG_ARGUMENTS(all, "argument '%s': %s does not fit %s (%s)", item->parameter->name,
+                               text, scalar_name(type), scalar_range(type));
+    return EXIT_OK;
+}
+
+static exit_status store_numbers(arguments *all, argument *item, size_t count)
+{
+    const char *text = item->text;
+    for (size_t index = 0; index < count; index++) {
+        size_t length = strcspn(text, ",");
+        char *one = strndup(text, length);
+        exit_status status = one ? store_number(all, item, one, index) : OUT_OF_MEMORY();
+        free(one);
+        TRY(status);
+        text += length + 1;
+    }
+    return EXIT_OK;
+}
+
+static exit_status load_numbers(arguments *all, argument *item)
+{
+    const weft_parameter *parameter = item->parameter;
+    bool buffer = parameter->kind == WEFT_ARG_BUFFER;
+    size_t count = 1;
+    for (const char *at = item->text; *at; at++)
+        count += at[0] == ',' && at[1] != '\0';
+    /* A lone number for a buffer is more likely meant as its size than as its contents. */
+    if (parameter->type == WEFT_TYPE_BYTES ||
+        (buffer ? !strchr(item->text, ',') : count != parameter->lanes))
+        return wrong_form(all, item);
+    if (count % parameter->lanes != 0)
+        return expected(all, item, "a number for each lane of each vector");
+    TRY(create_values(item, &(shape){1, {count / parameter->lanes}}));
+    return store_numbers(all, item, count);
+}
+
+/* ---- Files ---- */
+
+/* `channels` is 0 unless the picture's channels are to be kept apart. */
+static exit_status read_values(arguments *all, argument *item, const char *path, uint32_t channels)
+{
+    report outcome = {0};
+    const format *type = format_for_path(path, &outcome);
+    if (!type || (channels && type != &format_png))
+        return expected(all, item, channels ? "a .png file" : "a .npy, .png, .csv or .bin file");
+    element kind = element_of_parameter(item->parameter);
+    block file;
+    bool decoded = file_read(path, &file, &outcome) &&
+                   (channels ? png_decode_channels(&file, kind, channels, &item->values, &outcome)
+                             : type->decode(&file, kind, &item->values, &outcome));
+    block_free(&file);
+    if (decoded && item->parameter->kind == WEFT_ARG_VALUE &&
+        item->values.memory.bytes != kind.bytes)
+        return FAIL(EXIT_FAILED, "argument '%s': %s gives %zu bytes, but one %s has %zu",
+                    item->parameter->name, path, item->values.memory.bytes,
+                    item->parameter->type_name, kind.bytes);
+    return check_report(decoded, &outcome, item->parameter->name, path);
+}
+
+static exit_status load_file(arguments *all, argument *item, const char *path)
+{
+    return read_values(all, item, path, 0);
+}
+
+static exit_status load_rgb(arguments *all, argument *item, const char *path)
+{
+    return read_values(all, item, path, 3);
+}
+
+static exit_status load_rgba(arguments *all, argument *item, const char *path)
+{
+    return read_values(all, item, path, 4);
+}
+
+/* ---- Choosing the form ---- */
+
+static const struct form {
+    const char *prefix;
+    exit_status (*load)(arguments *all, argument *item, const char *rest);
+    bool for_values;
+    bool for_structs;
+} forms[] = {
+    {"@", load_file, true, true},           {"zeros:", load_zeros, false, true},
+    {"like:", load_like, false, true},      {"iota:", load_iota, false, false},
+    {"random:", load_random, false, false}, {"rgb:@", load_rgb, false, false},
+    {"rgba:@", load_rgba, false, false},
+};
+
+static exit_status load_any_form(arguments *all, argument *item)
+{
+    const weft_parameter *parameter = item->parameter;
+    if (parameter->kind == WEFT_ARG_LOCAL)
+        return load_local(all, item);
+    if (parameter->kind == WEFT_ARG_BUFFER && strcmp(item->text, "null") == 0)
+        return EXIT_OK;
+    for (const struct form *form = forms; form < forms + sizeof forms / sizeof *forms; form++) {
+        const char *rest = after(item->text, form->prefix);
+        if (rest && (form->for_values || parameter->kind == WEFT_ARG_BUFFER) &&
+            (form->for_structs || parameter->type != WEFT_TYPE_BYTES))
+            return form->load(all, item, rest);
+    }
+    return load_numbers(all, item);
+}
+
+static exit_status load(arguments *all, argument *item)
+{
+    if (item->state == ARGUMENT_LOADED)
+        return EXIT_OK;
+    item->state = ARGUMENT_LOADING;
+    TRY(load_any_form(all, item));
+    /* The last axis of a picture that is saved from scalars can only be its channels. */
+    if (item->saved_as_picture && item->values.shape.rank == 3 && item->parameter->lanes == 1)
+        item->values.style.channels = true;
+    item->state = ARGUMENT_LOADED;
+    return EXIT_OK;
+}
+
+exit_status arguments_load(arguments *all)
+{
+    for (size_t index = 0; index < all->count; index++)
+        TRY(load(all, &all->items[index]));
+    return EXIT_OK;
+}

@@ -1,0 +1,26 @@
+/* --verify: the same work on the reference device, and a comparison of the results. */
+#ifndef API_CLI_VERIFY_H
+#define API_CLI_VERIFY_H
+
+#include "api/cli/arguments.h"
+
+extern const option option_verify, option_tolerance;
+
+typedef struct verification {
+    bool wanted;
+    double tolerance;   /* Negative: each type's default. */
+    arguments expected; /* What the reference device made. */
+} verification;
+
+/* If the call asks for it, runs the kernel unoptimised on copies of `inputs`, which are loaded but
+ * not bound. Free `expected` whether or not this succeeds. */
+exit_status verify_run_reference(verification *check, const call *line, weft_context *context,
+                                 const arguments *inputs, const weft_range *range);
+
+/* Compares the written buffers of the mapped `results` with those of the reference. */
+exit_status verify_compare(const verification *check, const arguments *results,
+                           const weft_device *device);
+
+double verify_tolerance(const verification *check, const argument *item);
+
+#endif

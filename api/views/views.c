@@ -1,0 +1,153 @@
+/* The JSON shapes of devices, plugins and kernels. Scripts rely on them, so they only gain keys. */
+#include "api/views/views.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NAME_IN(names, value)                                                                      \
+    ((size_t)(value) < sizeof(names) / sizeof *(names) ? (names)[value] : "unknown")
+
+const char *view_device_kind_name(weft_device_kind kind)
+{
+    static const char *const names[] = {"cpu", "discrete_gpu", "integrated_gpu", "accelerator"};
+    return NAME_IN(names, kind);
+}
+
+const char *view_plugin_status_name(weft_plugin_status status)
+{
+    static const char *const names[] = {"ready", "unavailable", "failed", "disabled"};
+    return NAME_IN(names, status);
+}
+
+const char *view_access_name(weft_access access)
+{
+    static const char *const names[] = {"none", "read", "write", "read_write"};
+    return NAME_IN(names, access);
+}
+
+static const char *argument_kind_name(weft_arg_kind kind)
+{
+    static const char *const names[] = {"value", "buffer", "local"};
+    return NAME_IN(names, kind);
+}
+
+json_t *view_text(const char *text)
+{
+    json_t *string = json_string(text);
+    char *ascii = string ? NULL : strdup(text);
+    if (!ascii)
+        return string;
+    for (char *at = ascii; *at; at++)
+        if ((unsigned char)*at > 127)
+            *at = '?';
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+json_t *view_append(json_t *list, json_t *item)
+{
+    if (json_array_append_new(list, item) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
+static json_t *view_features(weft_features features)
+{
+    json_t *names = json_array();
+    for (weft_features feature = 1; feature != 0; feature <<= 1)
+        if (features & feature)
+            names = view_append(names, json_string(weft_feature_name(feature)));
+    return names;
+}
+
+static json_t *view_sizes(const uint32_t sizes[3])
+{
+    return json_pack("[III]", (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
+}
+
+/* clang-format off */
+
+static json_t *view_device(const weft_device *device)
+{
+    return json_pack("{so so si so so so ss sb sI sI sI sI sI so so sI so}",
+        "id", view_text(device->id),
+        "backend", view_text(device->plugin),
+        "backend_type", (int)device->backend,
+        "name", view_text(device->name),
+        "driver", view_text(device->driver),
+        "warning", view_text(device->warning),
+        "kind", view_device_kind_name(device->kind),
+        "software", device->software,
+        "compute_units", (json_int_t)device->compute_units,
+        "memory_bytes", (json_int_t)device->memory_bytes,
+        "max_buffer_bytes", (json_int_t)device->max_buffer_bytes,
+        "local_memory_bytes", (json_int_t)device->local_memory_bytes,
+        "max_group_items", (json_int_t)device->max_group_items,
+        "max_group_size", view_sizes(device->max_group_size),
+        "features", view_features(device->features),
+        "feature_bits", (json_int_t)device->features,
+        "emulated_features", view_features(device->emulated_features));
+}
+
+static json_t *view_plugin(const weft_plugin_info *plugin)
+{
+    return json_pack("{so so ss so}",
+        "name", view_text(plugin->name),
+        "path", view_text(plugin->path),
+        "status", view_plugin_status_name(plugin->status),
+        "reason", view_text(plugin->reason));
+}
+
+static json_t *view_parameter(const weft_parameter *parameter)
+{
+    return json_pack("{so so ss sI ss}",
+        "name", view_text(parameter->name),
+        "type", view_text(parameter->type_name),
+        "kind", argument_kind_name(parameter->kind),
+        "element_bytes", (json_int_t)parameter->bytes,
+        "access", view_access_name(parameter->access));
+}
+
+static json_t *view_kernel(const weft_kernel *kernel)
+{
+    json_t *arguments = json_array();
+    for (size_t index = 0; index < kernel->parameter_count; index++)
+        arguments = view_append(arguments, view_parameter(kernel->parameters[index]));
+    const uint32_t *local = kernel->required_local;
+    return json_pack("{so so so sI so sI so}",
+        "name", view_text(kernel->name),
+        "arguments", arguments,
+        "features", view_features(kernel->features),
+        "feature_bits", (json_int_t)kernel->features,
+        "required_local", local[0] ? view_sizes(local) : json_null(),
+        "local_memory_bytes", (json_int_t)kernel->local_memory_bytes,
+        "refusal", view_text(kernel->refusal));
+}
+
+/* clang-format on */
+
+json_t *view_devices(const weft_device *const *devices, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t index = 0; index < count; index++)
+        list = view_append(list, view_device(devices[index]));
+    return json_pack("{so}", "devices", list);
+}
+
+json_t *view_plugins(const weft_plugin_info *const *plugins, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t index = 0; index < count; index++)
+        list = view_append(list, view_plugin(plugins[index]));
+    return json_pack("{so}", "plugins", list);
+}
+
+json_t *view_kernels(const weft_kernel *const *kernels, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t index = 0; index < count; index++)
+        list = view_append(list, view_kernel(kernels[index]));
+    return json_pack("{so}", "kernels", list);
+}

@@ -1,0 +1,26 @@
+/* JSON descriptions of what the runtime has. Each call returns a new reference, or NULL if memory
+ * ran out. */
+#ifndef API_VIEWS_VIEWS_H
+#define API_VIEWS_VIEWS_H
+
+#include <jansson.h>
+#include <weft/weft.h>
+
+/* {"devices": [...]}, {"plugins": [...]} and {"kernels": [...]} */
+json_t *view_devices(const weft_device *const *devices, size_t count);
+json_t *view_plugins(const weft_plugin_info *const *plugins, size_t count);
+json_t *view_kernels(const weft_kernel *const *kernels, size_t count);
+
+/* A string from text that may not be UTF-8, such as a path. If it is not, '?' stands for each byte
+ * outside ASCII. */
+json_t *view_text(const char *text);
+
+/* Appends `item` to `list` and returns the list. If either is NULL, frees both and returns NULL. */
+json_t *view_append(json_t *list, json_t *item);
+
+/* The words that the views use. */
+const char *view_device_kind_name(weft_device_kind kind);
+const char *view_plugin_status_name(weft_plugin_status status);
+const char *view_access_name(weft_access access);
+
+#endif
