@@ -168,6 +168,9 @@ static bool check_separator(const table *sheet, element kind, report *outcome)
                                   sheet->heading.line);
         return true;
     }
+    if (named > sheet->margin + sheet->columns && sheet->separator != ' ')
+        report_notice(outcome, "line %zu names %zu columns, but only %zu have numbers",
+                      sheet->heading.line, named, sheet->columns);
     if ((sheet->separator != ',' && sheet->separator != ' ') || sheet->has_fractions)
         return true;
     if (sheet->zero_padded.line)

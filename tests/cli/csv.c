@@ -71,7 +71,7 @@ Test(csv, never_drops_or_misreads_a_number_silently)
         {"1,,3\n", "int", "error: line 1, column 2 is empty*"},
         {"1\n\"\"\n2\n", "int", "error: line 2, column 1 is empty*"},
         {"1,2,3\n4,5\n", "int", "error: line 2 has 2 columns, but the rows above have 3*"},
-        {"x,y,z\n1,2,\n3,4,\n", "int", "error: *"},
+        {"x,y,z\n1,2,\n3,4,\n", "int", "2x2: 1 2 3 4 | line 1 names 3 columns, but only 2*"},
         {",1\n2,3\n", "int", "error: line 2, column 1: \"2\" is below an empty cell*"},
         {",x\n0,1.5\n1,2.5\n", "float", "error: line 1 gives the first column no name*"},
         {"1\n256\n", "uchar", "error: line 2, column 1: \"256\" does not fit uchar*"},

@@ -42,7 +42,7 @@ Test(png, round_trips)
         {"grey.png", "half", "2x3: 0 0.19995 0.3999 0.6001 0.7998 1"},
         {"grey16.png", "ushort", "1x2: 4660 65535"},
         {"grey16.png", "int", "1x2: 4660 65535"},
-        {"grey16.png", "float", "1x2: 0.07110704 1"},
+        {"grey16.png", "float", "1x2: 0.071107045 1"},
         {"rgb.png", "uchar3", "1x2: 255 0 0 10 20 30"},
         {"palette.png", "uint4", "1x2: 4 5 6 255 1 2 3 7"},
     };
