@@ -6,16 +6,16 @@
  * Look elsewhere with -DCENTRE_X=-0.6 -DCENTRE_Y=0 -DSPAN=2.4.
  */
 #ifndef CENTRE_X
-#define CENTRE_X -0.7453f
+#define CENTRE_X -0.7614f
 #endif
 #ifndef CENTRE_Y
-#define CENTRE_Y 0.1127f
+#define CENTRE_Y -0.08476f
 #endif
 #ifndef SPAN /* The picture's height, in the complex plane. */
-#define SPAN 0.0062f
+#define SPAN 0.0022f
 #endif
 #ifndef STEPS
-#define STEPS 600
+#define STEPS 1000
 #endif
 #ifndef SAMPLES /* Along each side of a pixel. */
 #define SAMPLES 2
@@ -54,9 +54,9 @@ float3 shade(float2 c, float pixel)
     float2 downhill = normalize(multiply(z, (float2)(slope.x, -slope.y)));
     float light = 0.5f + 0.5f * dot(downhill, (float2)(-0.6f, 0.8f));
 
-    float3 colour = palette(0.62f * log2(smooth_steps) + 0.05f);
-    colour = colour * (0.35f + 0.75f * light) + 0.1f * pown(light, 12);
-    return colour * smoothstep(-0.05f, 0.35f, pixels_to_set);
+    float3 colour = palette(0.35f - 0.3f * log2(smooth_steps));
+    colour *= 0.4f + 0.9f * light * light;
+    return colour * (0.12f + 0.88f * smoothstep(0.0f, 0.25f, pixels_to_set));
 }
 
 kernel void mandelbrot(global uchar3 *out, int width, int height)

@@ -17,19 +17,15 @@ Test(csv, one_table_in_many_spellings)
         "1.5,-2\n3,4000\n",
         "1.5,-2\r\n3,4000",
         "1.5,-2\r3,4000\r",
-        "\xef\xbb\xbf"
-        "1.5,-2\n3,4e3\n",
+        "\ufeff1.5,-2\n3,4e3\n",
         "x,y\n1.5, -2\n+3 ,4000\n",
         "Results; first try\n\nx,y\n\n1.5,-2\n,\n3,4000\n\n\n",
         "\"a \"\"b\"\"\",\"two\nlines\"\n\"1.5\",\"-2\"\n\"3\",\"4,000\"\n",
         "12\" disks\n1.5,-2\n3,4000\n",
         "sep=;\nx;y\n1,5;-2\n3;4.000\n",
-        "1,5;\xe2\x88\x92"
-        "2;\n3;4\xc2\xa0"
-        "000,0;\n",
+        "1,5;\u22122;\n3;4\u00a0000,0;\n",
         "\"1,5\",-2\n3,4000\n",
-        "gr\xf6\xdf"
-        "e\tb\n1,5\t-2\n3\t4'000\n",
+        "gr\366\337e\tb\n1,5\t-2\n3\t4'000\n",
         "# it's \"a comment, 1\n  1.5   -2\n3 4000\n",
         ",x,y\n,1.5,-2\n,3,4000\n",
         "1.5|-2\n3|4000\n",
@@ -92,8 +88,7 @@ Test(csv, never_drops_or_misreads_a_number_silently)
 
 Test(csv, refuses_utf16)
 {
-    block file = block_of_text("\xff\xfe"
-                               "1?");
+    block file = block_of_text("\377\3761?");
     file.data[3] = 0;
     expect_text(decoded(&format_csv, file, "int"), "error: *UTF-16*", "UTF-16");
 }
