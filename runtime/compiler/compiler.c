@@ -30,6 +30,7 @@ static void describe_kernel(const ir_module *module, compiler_kernel *kernel)
 
     pass_summary summary = pass_summarize(signature->function);
     kernel->sees_group = summary.sees_group;
+    kernel->dimensions = summary.dimensions;
     kernel->local_memory_bytes = summary.local_bytes;
     kernel->private_memory_bytes = summary.private_bytes;
     const weft_access *access = summary.access;

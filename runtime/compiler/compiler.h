@@ -12,6 +12,7 @@ typedef struct compiler_kernel {
     /* It uses a barrier, local memory, or the id, size or count of groups. A range may be padded or
      * regrouped only if it does not. */
     bool sees_group;
+    uint32_t dimensions; /* As in weft_kernel. */
     weft_features features;
     const char *feature_places[64]; /* For each bit of `features`, "file:line:column" of a use. */
     uint64_t local_memory_bytes;

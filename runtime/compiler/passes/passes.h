@@ -59,6 +59,7 @@ void pass_lower_float_fma(ir_function *function);
 typedef struct pass_summary {
     weft_access *access; /* For each IR parameter. */
     bool sees_group;
+    uint32_t dimensions;
     uint64_t local_bytes, private_bytes;
 } pass_summary;
 

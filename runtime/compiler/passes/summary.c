@@ -77,6 +77,13 @@ static weft_access *find_access(ir_function *kernel)
     return access;
 }
 
+static uint32_t dimensions_queried(const ir_node *query)
+{
+    const ir_node *dimension = ir_operand(query, 0);
+    bool is_known = query->index != IR_QUERY_WORK_DIM && dimension->op == IR_CONSTANT;
+    return is_known && dimension->bits < 3 ? (uint32_t)dimension->bits + 1 : 3;
+}
+
 pass_summary pass_summarize(ir_function *kernel)
 {
     pass_summary summary = {.access = find_access(kernel)};
@@ -84,6 +91,8 @@ pass_summary pass_summarize(ir_function *kernel)
     IR_FOR_EACH (node, kernel->body) {
         if (node->op == IR_VARIABLE)
             summary.private_bytes += node->object->bytes;
+        if (node->op == IR_QUERY && dimensions_queried(node) > summary.dimensions)
+            summary.dimensions = dimensions_queried(node);
         summary.sees_group |=
             node->op == IR_BARRIER || (node->op == IR_QUERY && node->index >= IR_QUERY_LOCAL_ID);
         for (size_t i = 0; i < node->operands.count; i++) {

@@ -377,6 +377,7 @@ typedef struct weft_kernel {
     uint32_t required_local[3];  /* Its reqd_work_group_size, or zeros. */
     uint64_t local_memory_bytes; /* What it declares, apart from local arguments. */
     const char *refusal;         /* Why no device can run it (it uses images); otherwise "". */
+    uint32_t dimensions;         /* How many dimensions of a range its code asks about: 0 to 3. */
 } weft_kernel;
 
 /* Lists the kernels in source order. */
