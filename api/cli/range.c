@@ -88,7 +88,8 @@ exit_status range_choose(const call *line, arguments *all, weft_range *range)
         model = find_model(all);
         if (!model)
             return FAIL(EXIT_WRONG_CALL, "no buffer gives the range its shape; give --global");
-        dimensions = sizes_from_shape(&model->values, 3, global);
+        uint32_t most = all->kernel->dimensions ? all->kernel->dimensions : 1;
+        dimensions = sizes_from_shape(&model->values, most, global);
     }
 
     *range = (weft_range){.size = sizeof *range, .dimensions = dimensions};
