@@ -21,8 +21,8 @@ libweft_api_la_SOURCES = \
 libweft_api_la_CPPFLAGS = $(api_cpp_flags)
 libweft_api_la_LIBADD = $(JANSSON_LIBS) $(PNG_LIBS) -lm
 
-bin_PROGRAMS += weft
-weft_SOURCES = \
+bin_PROGRAMS += %D%/weft
+%C%_weft_SOURCES = \
 	%D%/cli/arguments.c %D%/cli/arguments.h \
 	%D%/cli/check.c \
 	%D%/cli/command.c %D%/cli/command.h \
@@ -40,7 +40,14 @@ weft_SOURCES = \
 	%D%/cli/source.c %D%/cli/source.h \
 	%D%/cli/values.c \
 	%D%/cli/verify.c %D%/cli/verify.h
-weft_CPPFLAGS = $(api_cpp_flags)
-weft_LDADD = libweft-api.la libweft.la
+%C%_weft_CPPFLAGS = $(api_cpp_flags)
+%C%_weft_LDADD = libweft-api.la libweft.la
+
+# The top of the build tree gets only a link, because libtool would put a program there in
+# .libs/weft, which is the plugins' folder.
+noinst_DATA = weft
+CLEANFILES += weft
+weft: %D%/weft$(EXEEXT)
+	$(AM_V_GEN)rm -f $@ && $(LN_S) %D%/weft$(EXEEXT) $@
 
 EXTRA_DIST += examples/blur.cl examples/mandelbrot.cl examples/saxpy.cl examples/vector_add.cl
