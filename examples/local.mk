@@ -1,0 +1,5 @@
+noinst_PROGRAMS += %D%/devices %D%/vector_add
+%C%_devices_LDADD = libweft.la
+%C%_devices_LDFLAGS = -no-install
+%C%_vector_add_LDADD = libweft.la
+%C%_vector_add_LDFLAGS = -no-install

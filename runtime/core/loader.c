@@ -59,9 +59,8 @@ static weft_status check_name(const weft_context *context, const char *name,
 static weft_status read_table(const weft_context *context, const char *path, weft_plugin *slots,
                               weft_plugin_error *error)
 {
-    void *symbol = process_load(path, "weft_plugin_entry", error);
-    if (!symbol)
-        return WEFT_ERROR_DEVICE;
+    void *symbol = NULL;
+    TRY(process_load(path, "weft_plugin_entry", &symbol, error));
     const weft_plugin *table = ((const weft_plugin *(*)(uint32_t))symbol)(WEFT_PLUGIN_ABI);
     if (!table)
         return REFUSE(error, "its entry point returned no table");
@@ -127,7 +126,12 @@ static int try_file(void *data, const char *path)
         return ENOMEM;
     tried->file = file;
     weft_plugin slots = {0};
-    if (read_table(context, path, &slots, &tried->reason) == WEFT_OK) {
+    weft_status status = read_table(context, path, &slots, &tried->reason);
+    if (status == WEFT_ERROR_MEMORY) {
+        free(tried);
+        return ENOMEM;
+    }
+    if (status == WEFT_OK) {
         tried->slots = slots;
         tried->info.name = slots.name;
     } else {

@@ -71,14 +71,20 @@ static bool is_truncated(const char *path, uint64_t bytes)
     return truncated;
 }
 
-/* libltdl says "file not found" whatever went wrong, so ask the system's loader. */
-static void explain_failure(const char *path, weft_plugin_error *error)
+static weft_status fail_loading(weft_plugin_error *error, const char *cause)
+{
+    return weft_plugin_fail(error, WEFT_ERROR_DEVICE, "it cannot be loaded: %s", cause);
+}
+
+/* libltdl says "file not found" whatever went wrong, so ask the system's loader. If that has no
+ * objection, memory must have run out. */
+static weft_status explain_failure(const char *path, weft_plugin_error *error)
 {
     void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    weft_plugin_fail(error, WEFT_ERROR_DEVICE, "it cannot be loaded: %s",
-                     library ? "out of memory" : dlerror());
-    if (library)
-        dlclose(library);
+    if (!library)
+        return fail_loading(error, dlerror());
+    dlclose(library);
+    return WEFT_ERROR_MEMORY;
 }
 
 static lt_dlhandle open_library(const char *path)
@@ -93,25 +99,24 @@ static lt_dlhandle open_library(const char *path)
     return library;
 }
 
-void *process_load(const char *path, const char *symbol, weft_plugin_error *error)
+weft_status process_load(const char *path, const char *symbol, void **address,
+                         weft_plugin_error *error)
 {
     file_facts facts;
     int cause = system_examine(path, &facts);
-    const char *flaw = cause                             ? strerror(cause)
-                       : !facts.is_regular               ? "it is not a regular file"
-                       : is_truncated(path, facts.bytes) ? "the file is truncated"
-                                                         : NULL;
-    if (flaw) {
-        weft_plugin_fail(error, WEFT_ERROR_DEVICE, "it cannot be loaded: %s", flaw);
-        return NULL;
-    }
+    if (cause)
+        return fail_loading(error, strerror(cause));
+    if (!facts.is_regular)
+        return fail_loading(error, "it is not a regular file");
+    if (is_truncated(path, facts.bytes))
+        return fail_loading(error, "the file is truncated");
     take_lock();
     lt_dlhandle library = open_library(path);
-    void *address = library ? lt_dlsym(library, symbol) : NULL;
+    *address = library ? lt_dlsym(library, symbol) : NULL;
     drop_lock();
     if (!library)
-        explain_failure(path, error);
-    else if (!address)
-        weft_plugin_fail(error, WEFT_ERROR_DEVICE, "it has no entry point %s()", symbol);
-    return address;
+        return explain_failure(path, error);
+    if (!*address)
+        return weft_plugin_fail(error, WEFT_ERROR_DEVICE, "it has no entry point %s()", symbol);
+    return WEFT_OK;
 }

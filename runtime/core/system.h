@@ -61,7 +61,9 @@ unsigned process_generation(void);
 /* The absolute path of the folder that holds libweft, to be freed with free(), or NULL. */
 char *process_library_folder(void);
 
-/* Loads a shared library for good and finds a symbol in it, or gives NULL and the reason. */
-void *process_load(const char *path, const char *symbol, weft_plugin_error *error);
+/* Loads a shared library for good and finds a symbol in it. A failure other than a lack of memory
+ * is the file's fault, and has its reason in `error`. */
+weft_status process_load(const char *path, const char *symbol, void **address,
+                         weft_plugin_error *error);
 
 #endif

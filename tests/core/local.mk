@@ -1,0 +1,28 @@
+# Libtool builds a shared object only for a library that has somewhere to be installed.
+check_LTLIBRARIES += %D%/mock.la %D%/no_entry.la
+%C%_mock_la_SOURCES = %D%/mock.c %D%/mock.h
+%C%_mock_la_CPPFLAGS = $(test_cpp_flags)
+%C%_mock_la_LDFLAGS = $(plugin_link_flags) -rpath $(plugindir)
+%C%_mock_la_LIBADD = -ldl
+%C%_no_entry_la_LDFLAGS = $(plugin_link_flags) -rpath $(plugindir)
+
+check_PROGRAMS += %D%/core %D%/fault
+TESTS += %D%/core %D%/fault %D%/programs.sh
+EXTRA_DIST += %D%/programs.sh
+
+%C%_core_SOURCES = \
+	%D%/buffer.c \
+	%D%/cache.c \
+	%D%/context.c \
+	%D%/fixture.c %D%/fixture.h \
+	%D%/launch.c \
+	%D%/program.c \
+	%D%/queue.c
+%C%_core_CPPFLAGS = $(test_cpp_flags)
+%C%_core_LDFLAGS = $(test_link_flags)
+%C%_core_LDADD = libweft.la $(CRITERION_LIBS) -ldl -lm
+
+%C%_fault_SOURCES = %D%/fault.c %D%/fixture.c %D%/fixture.h
+%C%_fault_CPPFLAGS = $(test_cpp_flags)
+%C%_fault_LDFLAGS = $(test_link_flags)
+%C%_fault_LDADD = libweft.la $(CRITERION_LIBS) -ldl

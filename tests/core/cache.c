@@ -1,0 +1,170 @@
+/* The disk cache: what hits, what misses, and that no damage is more than a miss. */
+#include "tests/core/fixture.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void set_up_cache(void)
+{
+    set_up();
+    setenv("WEFT_CACHE_DIR", scratch("deep/cache"), 1);
+}
+
+TestSuite(cache, .init = set_up_cache, .fini = tear_down, .timeout = 60);
+
+/* Runs a kernel in a new context, checks its result, and says whether it came from the cache. */
+static bool hits_with(const char *device, int amount, const char *optimizations)
+{
+    char source[100];
+    (void)snprintf(source, sizeof source, "kernel void k(global int *x) { *x += %d; }", amount);
+    new_context();
+    weft_program_options options = {.size = sizeof options, .optimizations = optimizations};
+    weft_program *program = NULL;
+    const weft_kernel *kernel = NULL;
+    weft_launch *launch = NULL;
+    const weft_launch_info *info = NULL;
+    weft_buffer *buffer = make_ints(1, 0);
+    int compiles = gpu->compiles + plain->compiles;
+    OK(weft_program_create(context, source, &options, &program));
+    OK(weft_program_find_kernel(program, NULL, &kernel));
+    OK(weft_launch_create(make_queue(device), kernel, RANGE(1), ARGS(weft_arg_buffer(buffer)),
+                          &launch));
+    OK(weft_launch_run(launch));
+    expect_ints(buffer, amount);
+    OK(weft_launch_describe(launch, &info));
+    cr_assert_eq(info->cached, compiles == gpu->compiles + plain->compiles);
+    return info->cached;
+}
+
+static bool hits(void)
+{
+    return hits_with("gpu", 1, NULL);
+}
+
+/* The one path in the scratch folder that matches. */
+static const char *only_match(const char *pattern)
+{
+    static char path[1024];
+    glob_t found;
+    cr_assert(glob(scratch(pattern), 0, NULL, &found) == 0 && found.gl_pathc == 1, "%s", pattern);
+    (void)snprintf(path, sizeof path, "%s", found.gl_pathv[0]);
+    globfree(&found);
+    return path;
+}
+
+static struct stat examine(const char *path)
+{
+    struct stat status;
+    cr_assert_eq(stat(path, &status), 0, "%s", path);
+    return status;
+}
+
+Test(cache, a_second_context_hits_in_a_private_folder)
+{
+    cr_assert_not(hits());
+    cr_assert(hits());
+    cr_assert_eq(examine(scratch("deep/cache")).st_mode & 0777, 0700);
+    cr_assert_eq(examine(only_match("deep/cache/*/*")).st_mode & 0777, 0600);
+}
+
+Test(cache, whatever_decides_the_code_is_in_the_key)
+{
+    cr_assert_not(hits());
+    cr_assert(hits_with("gpu:1", 1, NULL));
+    cr_assert_not(hits_with("gpu", 2, NULL));
+    cr_assert_not(hits_with("gpu", 1, "-Vectorization"));
+    cr_assert_not(hits_with("plain", 1, NULL));
+    gpu->description.driver = "2";
+    cr_assert_not(hits());
+    gpu->description.name = "Another device";
+    cr_assert_not(hits());
+    cr_assert_eq(utimensat(AT_FDCWD, scratch("gpu.so"), (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
+    cr_assert_not(hits());
+    cr_assert(hits());
+}
+
+Test(cache, a_damaged_file_never_reaches_the_plugin_and_is_replaced)
+{
+    cr_assert_not(hits());
+    const char *path = only_match("deep/cache/*/*");
+    off_t size = examine(path).st_size;
+    const off_t places[] = {0, 5, 12, 28, 32, size - 1};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        cr_assert_eq(truncate(path, places[i]), 0);
+        cr_assert_not(hits());
+        char byte = 0;
+        int file = open(path, O_RDWR);
+        cr_assert_eq(pread(file, &byte, 1, places[i]), 1);
+        byte ^= 1;
+        cr_assert(pwrite(file, &byte, 1, places[i]) == 1 && close(file) == 0);
+        cr_assert_not(hits());
+    }
+    cr_assert_eq(chmod(path, 0666), 0);
+    cr_assert_not(hits());
+    cr_assert_eq(gpu->loads, 0);
+    cr_assert(hits());
+}
+
+Test(cache, a_kernel_that_the_plugin_will_not_load_is_compiled)
+{
+    cr_assert_not(hits());
+    gpu->refuses_saved = true;
+    cr_assert_not(hits());
+    cr_assert_eq(gpu->loads, 1);
+}
+
+Test(cache, an_unwritable_folder_is_only_a_miss)
+{
+    write_text("deep", "A file where the folder would be");
+    cr_assert(!hits() && !hits());
+    CONTAINS(logged, "was not saved");
+}
+
+Test(cache, the_folder_follows_the_environment)
+{
+    setenv("HOME", scratch("home"), 1);
+    setenv("XDG_CACHE_HOME", scratch("shared"), 1);
+    setenv("WEFT_CACHE_DIR", "", 1);
+    cr_assert(!hits() && !hits());
+    unsetenv("WEFT_CACHE_DIR");
+    cr_assert_not(hits());
+    only_match("shared/weft/*/*");
+    unsetenv("XDG_CACHE_HOME");
+    cr_assert_not(hits());
+    only_match("home/.cache/weft/*/*");
+}
+
+/* Makes a sparse file beside `entry`, and gives its path. */
+static char *plant(const char *entry, const char *name, time_t used, time_t changed)
+{
+    char *path = NULL;
+    cr_assert_gt(asprintf(&path, "%.*s/%s", (int)(strrchr(entry, '/') - entry), entry, name), 0);
+    int file = open(path, O_CREAT | O_WRONLY, 0600);
+    cr_assert_eq(ftruncate(file, 7 << 20), 0);
+    cr_assert(futimens(file, (struct timespec[]){{used, 0}, {changed, 0}}) == 0 && !close(file));
+    return path;
+}
+
+Test(cache, the_least_recently_used_go_when_it_is_full)
+{
+    cr_assert_not(hits());
+    const char *entry = only_match("deep/cache/*/*");
+    cr_assert_eq(remove(entry), 0);
+    char *paths[] = {
+        plant(entry, "00000000000000000000000000000001.kernel", 4000, 1000),
+        plant(entry, "00000000000000000000000000000002.kernel", 3000, 3000),
+        plant(entry, "notes.txt", 1, 1),
+        plant(entry, "00000000000000000000000000000003.kernel", 2000, 2000),
+        plant(entry, "00000000000000000000000000000004.kernel.a1B2c3", 1500, 1500),
+    };
+    cr_assert_not(hits());
+    cr_assert(hits());
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        cr_assert_eq(access(paths[i], F_OK) == 0, i < 3, "%s", paths[i]);
+        free(paths[i]);
+    }
+}

@@ -1,0 +1,198 @@
+/* Makes each allocation and each call to a plugin fail in turn. This file replaces the allocator of
+ * its program, to count blocks and to refuse one. */
+#include "tests/core/fixture.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+
+CORE_SUITE(fault);
+
+static atomic_long live_blocks, allocations_until_fault;
+static _Thread_local long thread_allocations;
+
+/* A sanitizer allocates before it is ready to check anything. */
+#define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
+#define REPLACEMENT __attribute__((visibility("default"))) UNCHECKED
+#define FIND_ORIGINAL(name)                                                                        \
+    static __typeof__(name) *original;                                                             \
+    if (!original)                                                                                 \
+    original = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
+
+static UNCHECKED bool is_refused(void)
+{
+    thread_allocations++;
+    if (allocations_until_fault <= 0 || --allocations_until_fault != 0)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+static UNCHECKED void *counted(void *block)
+{
+    live_blocks += block != NULL;
+    return block;
+}
+
+REPLACEMENT void *malloc(size_t bytes)
+{
+    FIND_ORIGINAL(malloc);
+    return is_refused() ? NULL : counted(original(bytes));
+}
+
+REPLACEMENT void *calloc(size_t count, size_t size)
+{
+    FIND_ORIGINAL(calloc);
+    return is_refused() ? NULL : counted(original(count, size));
+}
+
+REPLACEMENT void *realloc(void *block, size_t bytes)
+{
+    FIND_ORIGINAL(realloc);
+    if (is_refused())
+        return NULL;
+    return block ? original(block, bytes) : counted(original(NULL, bytes));
+}
+
+REPLACEMENT int posix_memalign(void **block, size_t alignment, size_t bytes)
+{
+    FIND_ORIGINAL(posix_memalign);
+    int cause = is_refused() ? ENOMEM : original(block, alignment, bytes);
+    live_blocks += cause == 0;
+    return cause;
+}
+
+REPLACEMENT void free(void *block)
+{
+    FIND_ORIGINAL(free);
+    live_blocks -= block != NULL;
+    original(block);
+}
+
+#define STEP(call)                                                                                 \
+    do {                                                                                           \
+        weft_status status = (call);                                                               \
+        if (status != WEFT_OK)                                                                     \
+            return status;                                                                         \
+    } while (0)
+
+/* Uses most of the interface, and leaves its handles to the context. */
+static weft_status do_work(void)
+{
+    weft_queue *first = NULL, *second = NULL;
+    weft_program *program = NULL;
+    const weft_kernel *kernel = NULL;
+    weft_buffer *buffer = NULL, *slice = NULL;
+    weft_launch *launch = NULL;
+    const weft_launch_info *info = NULL;
+    weft_event *event = NULL;
+    int got[4] = {0};
+    STEP(weft_queue_create(context, "gpu", &first));
+    STEP(weft_queue_create(context, "host", &second));
+    STEP(weft_program_load(context, scratch("main.cl"), NULL, &program));
+    STEP(weft_program_find_kernel(program, NULL, &kernel));
+    STEP(weft_buffer_create(context, sizeof got, &buffer));
+    STEP(weft_buffer_slice(buffer, 0, 8, &slice));
+    STEP(weft_buffer_write(buffer, 0, &(int){5}, 4));
+    STEP(weft_queue_fill(first, buffer, 4, 4, &(int){6}, 4, NULL));
+    STEP(weft_launch_create(first, kernel, RANGE(2), ARGS(weft_arg_buffer(slice), weft_arg_int(10)),
+                            &launch));
+    STEP(weft_launch_describe(launch, &info));
+    STEP(weft_launch_submit(launch, &event));
+    STEP(weft_queue_copy(first, buffer, 8, slice, 0, 8, NULL));
+    STEP(weft_queue_launch(second, kernel, RANGE(4),
+                           ARGS(weft_arg_buffer(buffer), weft_arg_int(100)), NULL));
+    STEP(weft_launch_run(launch));
+    STEP(weft_buffer_read(buffer, 0, got, sizeof got));
+    if (got[0] != 125 || got[1] != 126 || got[2] != 115 || got[3] != 116)
+        cr_assert_fail("a fault gave a wrong result and no error");
+    STEP(weft_event_wait(event, NULL));
+    return weft_queue_finish(first);
+}
+
+static void write_program(void)
+{
+    write_text("add.h", add_source);
+    write_text("main.cl", "#include \"add.h\"\n");
+    setenv("WEFT_CACHE_DIR", scratch("cache"), 1);
+}
+
+Test(fault, any_call_to_a_plugin_may_fail)
+{
+    write_program();
+    int call = 0, failures = 0;
+    do {
+        new_context();
+        weft_queue_destroy(make_queue("gpu:1"));
+        gpu->calls_until_fault = ++call;
+        weft_status status = do_work();
+        if (status != WEFT_OK) {
+            FAILS(status, WEFT_ERROR_DEVICE, "a fault in");
+            OK(do_work());
+            failures++;
+        }
+    } while (gpu->calls_until_fault == 0);
+    cr_assert_gt(failures, 15);
+}
+
+Test(fault, any_allocation_may_fail)
+{
+    write_program();
+    new_context();
+    /* The C library keeps what it allocated for threads, so have as many at once as below. */
+    for (int i = 0; i < 4; i++)
+        OK(do_work());
+    long allocation = 0, failures = 0;
+    for (bool reached = true; reached;) {
+        new_context();
+        long before = live_blocks;
+        allocations_until_fault = ++allocation;
+        weft_status status = do_work();
+        reached = atomic_exchange(&allocations_until_fault, 0) <= 0;
+        if (status != WEFT_OK) {
+            FAILS(status, WEFT_ERROR_MEMORY, "");
+            OK(do_work());
+            failures++;
+        }
+        new_context();
+        if (live_blocks > before)
+            cr_assert_fail("failing allocation %ld leaks %ld blocks: %s", allocation,
+                           live_blocks - before, weft_error_message());
+    }
+    cr_assert_gt(failures, 30);
+}
+
+Test(fault, making_a_context_may_run_out_of_memory)
+{
+    end_context();
+    long allocation = 0, failures = 0;
+    for (bool reached = true; reached;) {
+        allocations_until_fault = ++allocation;
+        weft_status status = weft_context_create(NULL, &context);
+        reached = atomic_exchange(&allocations_until_fault, 0) <= 0;
+        if (status != WEFT_OK) {
+            FAILS(status, WEFT_ERROR_MEMORY, "out of memory");
+            failures++;
+        } else {
+            make_queue("gpu");
+        }
+        end_context();
+    }
+    cr_assert_gt(failures, 10);
+}
+
+Test(fault, running_a_prepared_launch_allocates_nothing)
+{
+    host->skips_kernels = true;
+    weft_buffer *a = make_ints(8, 0), *b = make_ints(8, 0);
+    weft_launch *launch = make_add(make_queue("host"), a, 1);
+    long before = thread_allocations;
+    for (int i = 0; i < 10; i++) {
+        OK(weft_launch_set_arg(launch, 0, weft_arg_buffer(i % 2 ? a : b)));
+        OK(weft_launch_set_arg(launch, 1, weft_arg_int(i)));
+        OK(weft_launch_set_range(launch, RANGE(1 + i % 8)));
+        OK(weft_launch_run(launch));
+    }
+    long made = thread_allocations - before;
+    cr_assert(made == 0 && host->dispatches == 10);
+}
