@@ -1,2 +1,29 @@
+# The cpu plugin's code generator. It has a folder of its own, where nothing looks for plugins.
 codegendir = $(plugindir)/cpu
 codegen_LTLIBRARIES =
+codegen_sources = \
+	%D%/arithmetic.c \
+	%D%/calls.c \
+	%D%/control.c \
+	%D%/emit.h \
+	%D%/entry.c \
+	%D%/generate.c \
+	%D%/kernel.c %D%/kernel.h \
+	%D%/llvm.c \
+	%D%/memory.c \
+	%D%/phases.c \
+	%D%/plan.c \
+	%D%/private.c \
+	%D%/serial.c \
+	%D%/shapes.c %D%/shapes.h \
+	%D%/speculate.c \
+	%D%/values.c
+build_id_inputs += $(codegen_sources)
+
+if HAVE_LLVM
+codegen_LTLIBRARIES += %D%/llvm.la
+%C%_llvm_la_SOURCES = $(codegen_sources)
+%C%_llvm_la_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
+%C%_llvm_la_LDFLAGS = $(plugin_link_flags)
+%C%_llvm_la_LIBADD = libweft-ir.la $(LLVM_LIBS)
+endif

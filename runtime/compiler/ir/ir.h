@@ -141,7 +141,8 @@ typedef struct ir_location {
 
 typedef enum ir_object_kind {
     IR_OBJECT_VARIABLE, /* The shape of a `variable` node. Several nodes may share one. */
-    IR_OBJECT_SHARED,   /* Local memory: one for each group, unset at its start. */
+    IR_OBJECT_SHARED,   /* One for each group, unset at first: local memory, or on a CPU the
+                           private memory of many work-items. */
     IR_OBJECT_TABLE,    /* Constant `data`. */
     IR_OBJECT_BINDING,  /* In a finished kernel: the dispatch's buffer number `binding`. */
     IR_OBJECT_CONSTANTS /* In a finished kernel: the dispatch's block of constants. */

@@ -251,6 +251,7 @@ static void check_special(validator *v, const ir_node *node)
         break;
     case IR_LOCAL_ID:
     case IR_GROUP_ID:
+    case IR_LANE:
         require_operand_count(v, 0);
         require(v, node->index < 3, "its index is out of range");
         require_type(v, IR_I32);
@@ -431,7 +432,7 @@ static void check_object(validator *v, const ir_object *object)
     if (object->kind == IR_OBJECT_VARIABLE)
         space_fits = object->space == IR_PRIVATE;
     else if (object->kind == IR_OBJECT_SHARED)
-        space_fits = object->space == IR_LOCAL;
+        space_fits = object->space == IR_LOCAL || object->space == IR_PRIVATE;
     else if (object->kind == IR_OBJECT_BINDING)
         space_fits |= object->space == IR_GLOBAL;
     require(v, object->name != NULL, "an object has no name");

@@ -6,7 +6,9 @@ libweft_ir_la_SOURCES += \
 	%D%/inline.c \
 	%D%/passes.h \
 	%D%/pipeline.c \
+	%D%/pointers.c \
 	%D%/promote.c \
 	%D%/simplify.c \
+	%D%/small_floats.c \
 	%D%/summary.c \
 	%D%/unroll.c

@@ -6,7 +6,10 @@
 
 /* ---- Running them (pipeline.c) ---- */
 
-/* Validates the module if WEFT_VALIDATE is set, as it is in the tests. */
+/* Whether WEFT_VALIDATE is set, as it is in the tests. */
+bool pass_checks_are_on(void);
+
+/* Validates the module, if checks are on. */
 void pass_check(const ir_module *module, const char *stage);
 
 /* Makes the front end's output ready for analysis: only calls of pure functions remain, and

@@ -9,9 +9,14 @@ enum {
     MAX_INLINED_COPIES = 3000  /* Nodes that the copies of one function may add. */
 };
 
+bool pass_checks_are_on(void)
+{
+    return getenv("WEFT_VALIDATE") != NULL;
+}
+
 void pass_check(const ir_module *module, const char *stage)
 {
-    if (getenv("WEFT_VALIDATE"))
+    if (pass_checks_are_on())
         ir_validate(module, stage);
 }
 

@@ -1,0 +1,244 @@
+/* The IR's arithmetic in LLVM's terms. The IR defines every result, so each case that LLVM leaves
+ * undefined (a wide shift, a zero divisor, a float out of range) is guarded here. */
+#include "plugins/cpu/codegen/emit.h"
+
+#include <math.h>
+
+static const LLVMOpcode opcodes[IR_OP_COUNT] = {
+    [IR_ADD] = LLVMAdd,
+    [IR_SUB] = LLVMSub,
+    [IR_MUL] = LLVMMul,
+    [IR_SDIV] = LLVMSDiv,
+    [IR_UDIV] = LLVMUDiv,
+    [IR_SREM] = LLVMSRem,
+    [IR_UREM] = LLVMURem,
+    [IR_SHL] = LLVMShl,
+    [IR_SSHR] = LLVMAShr,
+    [IR_USHR] = LLVMLShr,
+    [IR_AND] = LLVMAnd,
+    [IR_OR] = LLVMOr,
+    [IR_XOR] = LLVMXor,
+    [IR_FADD] = LLVMFAdd,
+    [IR_FSUB] = LLVMFSub,
+    [IR_FMUL] = LLVMFMul,
+    [IR_FDIV] = LLVMFDiv,
+    [IR_SEXT] = LLVMSExt,
+    [IR_ZEXT] = LLVMZExt,
+    [IR_NARROW] = LLVMTrunc,
+    [IR_SINT_TO_FLOAT] = LLVMSIToFP,
+    [IR_UINT_TO_FLOAT] = LLVMUIToFP,
+    [IR_FLOAT_TO_SINT] = LLVMFPToSI,
+    [IR_FLOAT_TO_UINT] = LLVMFPToUI,
+};
+
+static const char *const intrinsics[IR_OP_COUNT] = {
+    [IR_SMIN] = "llvm.smin",   [IR_SMAX] = "llvm.smax",      [IR_UMIN] = "llvm.umin",
+    [IR_UMAX] = "llvm.umax",   [IR_POPCOUNT] = "llvm.ctpop", [IR_FMA] = "llvm.fma",
+    [IR_MAD] = "llvm.fma",     [IR_FABS] = "llvm.fabs",      [IR_SQRT] = "llvm.sqrt",
+    [IR_FLOOR] = "llvm.floor", [IR_CEIL] = "llvm.ceil",      [IR_TRUNC] = "llvm.trunc",
+    [IR_RINT] = "llvm.rint",
+};
+
+static const LLVMIntPredicate integer_tests[IR_OP_COUNT] = {
+    [IR_EQ] = LLVMIntEQ,   [IR_NE] = LLVMIntNE,   [IR_SLT] = LLVMIntSLT,
+    [IR_SLE] = LLVMIntSLE, [IR_ULT] = LLVMIntULT, [IR_ULE] = LLVMIntULE,
+};
+
+static const LLVMRealPredicate float_tests[IR_OP_COUNT] = {
+    [IR_FEQ] = LLVMRealOEQ, [IR_FNE] = LLVMRealUNE, [IR_FLT] = LLVMRealOLT, [IR_FLE] = LLVMRealOLE};
+
+static LLVMValueRef call(const emitter *e, const char *name, LLVMValueRef *operands, unsigned count)
+{
+    LLVMTypeRef type = LLVMTypeOf(operands[0]);
+    return emit_intrinsic(e, name, &type, 1, operands, count);
+}
+
+static LLVMValueRef equals(const emitter *e, LLVMValueRef value, uint64_t bits)
+{
+    return LLVMBuildICmp(e->builder, LLVMIntEQ, value, emit_integer(LLVMTypeOf(value), bits), "");
+}
+
+static LLVMValueRef is_nan(const emitter *e, LLVMValueRef value)
+{
+    return LLVMBuildFCmp(e->builder, LLVMRealUNO, value, value, "");
+}
+
+static LLVMValueRef multiply_high(const emitter *e, ir_op op, ir_type type, LLVMValueRef *in)
+{
+    unsigned bits = ir_type_bits(type), lanes = emit_lanes(in[0]);
+    LLVMTypeRef wide = LLVMIntTypeInContext(e->context, 2 * bits);
+    wide = lanes ? LLVMVectorType(wide, lanes) : wide;
+    LLVMValueRef a = LLVMBuildIntCast2(e->builder, in[0], wide, op == IR_SMUL_HIGH, "");
+    LLVMValueRef b = LLVMBuildIntCast2(e->builder, in[1], wide, op == IR_SMUL_HIGH, "");
+    LLVMValueRef product = LLVMBuildMul(e->builder, a, b, "");
+    LLVMValueRef high = LLVMBuildLShr(e->builder, product, emit_integer(wide, bits), "");
+    return LLVMBuildTrunc(e->builder, high, LLVMTypeOf(in[0]), "");
+}
+
+static LLVMValueRef divide(const emitter *e, ir_op op, ir_type type, LLVMValueRef a, LLVMValueRef b)
+{
+    LLVMBuilderRef builder = e->builder;
+    bool is_signed = op == IR_SDIV || op == IR_SREM;
+    bool by_constant = LLVMIsConstant(b);
+    LLVMValueRef is_bad = equals(e, b, 0);
+    if (is_signed) {
+        LLVMValueRef is_least = equals(e, a, UINT64_C(1) << (ir_type_bits(type) - 1));
+        LLVMValueRef overflows = LLVMBuildAnd(builder, is_least, equals(e, b, UINT64_MAX), "");
+        is_bad = LLVMBuildOr(builder, is_bad, overflows, "");
+    }
+    b = LLVMBuildSelect(builder, is_bad, emit_integer(LLVMTypeOf(b), 1), b, "");
+    if (by_constant || type == IR_I64 || emit_lanes(a) < 2)
+        return LLVMBuildBinOp(builder, opcodes[op], a, b, "");
+
+    /* No CPU divides vectors of integers. A double's quotient has the right whole part. */
+    LLVMTypeRef real = emit_type(e, IR_F64, emit_lanes(a));
+    LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    LLVMValueRef dividend = LLVMBuildCast(builder, widen, a, real, "");
+    LLVMValueRef ratio =
+        LLVMBuildFDiv(builder, dividend, LLVMBuildCast(builder, widen, b, real, ""), "");
+    LLVMValueRef quotient =
+        LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, LLVMTypeOf(a), "");
+    if (op == IR_SDIV || op == IR_UDIV)
+        return quotient;
+    return LLVMBuildSub(builder, a, LLVMBuildMul(builder, quotient, b, ""), "");
+}
+
+static LLVMValueRef float_extreme(const emitter *e, ir_op op, LLVMValueRef a, LLVMValueRef b)
+{
+    LLVMRealPredicate test = op == IR_FMIN ? LLVMRealOLT : LLVMRealOGT;
+    /* Against a constant, one ordered test does it all, and that is one instruction. */
+    if (LLVMIsConstant(b) && LLVMIsNull(is_nan(e, b))) {
+        test = op == IR_FMIN ? LLVMRealOLE : LLVMRealOGE;
+        return LLVMBuildSelect(e->builder, LLVMBuildFCmp(e->builder, test, a, b, ""), a, b, "");
+    }
+    LLVMValueRef ordered =
+        LLVMBuildSelect(e->builder, LLVMBuildFCmp(e->builder, test, b, a, ""), b, a, "");
+    return LLVMBuildSelect(e->builder, is_nan(e, a), b, ordered, "");
+}
+
+/* AVX-512's estimate is good to 14 bits, subnormals included. Every width uses the same
+ * instruction, so that a result does not depend on how the kernel was vectorised. */
+static LLVMValueRef estimate_rsqrt(const emitter *e, LLVMValueRef x)
+{
+    enum { WIDTH = 16 };
+    unsigned lanes = emit_lanes(x), count = 0;
+    if (!lanes)
+        return LLVMBuildExtractElement(e->builder, estimate_rsqrt(e, emit_splat(e, x, WIDTH)),
+                                       emit_i32(e, 0), "");
+    LLVMValueRef parts[GANG_MAX_LANES / WIDTH];
+    for (unsigned first = 0; first < lanes; first += WIDTH) {
+        LLVMValueRef part = emit_slice(e, x, first, WIDTH);
+        LLVMValueRef arguments[] = {part, part, LLVMConstAllOnes(emit_type(e, IR_I16, 0))};
+        parts[count++] = emit_intrinsic(e, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0, arguments, 3);
+    }
+    return emit_slice(e, emit_concatenate(e, parts, count), 0, lanes);
+}
+
+static LLVMValueRef rsqrt(const emitter *e, ir_type type, LLVMValueRef x)
+{
+    LLVMBuilderRef builder = e->builder;
+    LLVMValueRef one = emit_real(LLVMTypeOf(x), 1);
+    if (type != IR_F32 || e->kernel->isa != CPU_ISA_AVX512)
+        return LLVMBuildFDiv(builder, one, call(e, "llvm.sqrt", &x, 1), "");
+    /* One Newton step. For zero and infinity the error is NaN, and any finite one keeps them. */
+    LLVMValueRef y = estimate_rsqrt(e, x);
+    LLVMValueRef root = LLVMBuildFNeg(builder, LLVMBuildFMul(builder, x, y, ""), "");
+    LLVMValueRef error = call(e, "llvm.fma", (LLVMValueRef[]){root, y, one}, 3);
+    error = LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOLT, error, one, ""), error,
+                            one, "");
+    LLVMValueRef half = LLVMBuildFMul(builder, y, emit_real(LLVMTypeOf(x), 0.5), "");
+    return call(e, "llvm.fma", (LLVMValueRef[]){half, error, y}, 3);
+}
+
+/* LLVM's saturating conversions would go one lane at a time. */
+static LLVMValueRef float_to_integer(const emitter *e, ir_op op, ir_type type, LLVMValueRef x)
+{
+    LLVMBuilderRef builder = e->builder;
+    LLVMTypeRef real = LLVMTypeOf(x), integer = emit_type(e, type, emit_lanes(x));
+    bool is_signed = op == IR_FLOAT_TO_SINT;
+    unsigned digits = ir_type_bits(type) - is_signed;
+    LLVMValueRef past_top = emit_real(real, ldexp(1, (int)digits));
+    LLVMValueRef bottom = emit_real(real, is_signed ? -ldexp(1, (int)digits) : 0);
+
+    LLVMValueRef above = LLVMBuildFCmp(builder, LLVMRealOGT, x, bottom, "");
+    LLVMValueRef raised = LLVMBuildSelect(builder, above, x, bottom, "");
+    /* Unsigned and narrow conversions are slow or missing, where a signed 32-bit one would do. */
+    LLVMValueRef whole =
+        type < IR_I32 ? LLVMBuildTrunc(builder,
+                                       LLVMBuildFPToSI(builder, raised,
+                                                       emit_type(e, IR_I32, emit_lanes(x)), ""),
+                                       integer, "")
+                      : LLVMBuildCast(builder, opcodes[op], raised, integer, "");
+    LLVMValueRef too_large = LLVMBuildFCmp(builder, LLVMRealOGE, x, past_top, "");
+    whole = LLVMBuildSelect(builder, too_large, emit_integer(integer, UINT64_MAX >> (64 - digits)),
+                            whole, "");
+    return is_signed ? LLVMBuildSelect(builder, is_nan(e, x), LLVMConstNull(integer), whole, "")
+                     : whole;
+}
+
+static LLVMValueRef convert(const emitter *e, ir_op op, ir_type type, ir_type from, LLVMValueRef x)
+{
+    LLVMTypeRef to = emit_type(e, type, emit_lanes(x));
+    switch (op) {
+    case IR_FLOAT_TO_SINT:
+    case IR_FLOAT_TO_UINT:
+        return float_to_integer(e, op, type, x);
+    case IR_FLOAT_TO_FLOAT:
+        return LLVMBuildFPCast(e->builder, x, to, "");
+    case IR_BITCAST:
+        return LLVMBuildCast(e->builder,
+                             ir_is_pointer(type)   ? LLVMIntToPtr
+                             : ir_is_pointer(from) ? LLVMPtrToInt
+                                                   : LLVMBitCast,
+                             x, to, "");
+    default:
+        return LLVMBuildCast(e->builder, opcodes[op], x, to, "");
+    }
+}
+
+LLVMValueRef emit_operation(const emitter *e, ir_op op, ir_type type, ir_type operand_type,
+                            LLVMValueRef *operands)
+{
+    LLVMValueRef a = operands[0];
+    ir_signature signature = ir_ops[op].signature;
+    if (signature == IR_SIGNATURE_CONVERT)
+        return convert(e, op, type, operand_type, a);
+    if (signature == IR_SIGNATURE_INT_COMPARE)
+        return LLVMBuildICmp(e->builder, integer_tests[op], a, operands[1], "");
+    if (signature == IR_SIGNATURE_FLOAT_COMPARE)
+        return LLVMBuildFCmp(e->builder, float_tests[op], a, operands[1], "");
+    if (intrinsics[op])
+        return call(e, intrinsics[op], operands,
+                    signature == IR_SIGNATURE_FLOAT_TERNARY ? 3
+                    : signature == IR_SIGNATURE_INT_BINARY  ? 2
+                                                            : 1);
+    switch (op) {
+    case IR_SMUL_HIGH:
+    case IR_UMUL_HIGH:
+        return multiply_high(e, op, type, operands);
+    case IR_SDIV:
+    case IR_UDIV:
+    case IR_SREM:
+    case IR_UREM:
+        return divide(e, op, type, a, operands[1]);
+    case IR_SHL:
+    case IR_SSHR:
+    case IR_USHR: {
+        LLVMValueRef most = emit_integer(LLVMTypeOf(a), ir_type_bits(type) - 1);
+        return LLVMBuildBinOp(e->builder, opcodes[op], a,
+                              LLVMBuildAnd(e->builder, operands[1], most, ""), "");
+    }
+    case IR_CLZ:
+        return call(e, "llvm.ctlz", (LLVMValueRef[]){a, LLVMConstNull(emit_type(e, IR_BOOL, 0))},
+                    2);
+    case IR_FMIN:
+    case IR_FMAX:
+        return float_extreme(e, op, a, operands[1]);
+    case IR_FNEG:
+        return LLVMBuildFNeg(e->builder, a, "");
+    case IR_RSQRT:
+        return rsqrt(e, type, a);
+    default:
+        return LLVMBuildBinOp(e->builder, opcodes[op], a, operands[1], "");
+    }
+}

@@ -1,0 +1,275 @@
+/* Control flow, and the mask.
+ *
+ * Where the whole gang goes one way, a construct is plain branches. A masked construct instead
+ * parks the work-items that break to it, with their results, and the gang goes on with the others.
+ * When none is active it jumps to `resume`: the second arm of the innermost divergent if, or else
+ * the end of the innermost masked construct, where the parked ones wake up. */
+#include "plugins/cpu/codegen/emit.h"
+
+/* Up to this many operations, running an arm for nobody is cheaper than a test. */
+enum { MAX_UNTESTED_NODES = 16 };
+
+struct exit_point {
+    LLVMBasicBlockRef block;
+    row_values *results, *parameters; /* Stack slots. */
+    row_values arrived; /* If the construct leaks: slots for those who reach its end. */
+    row_values looping; /* If a loop's mask can shrink: slots for it. */
+    LLVMBasicBlockRef head;
+    bool has_arrivals; /* A break to it may have run already. */
+};
+
+gang gang_create(emitter *e, const ir_function *function, gang_form form)
+{
+    return (gang){e, form, shapes_analyze(function, form), IR_TABLE(function, row_values),
+                  .exits = IR_TABLE(function, struct exit_point)};
+}
+
+static LLVMTypeRef mask_type(const gang *g)
+{
+    return emit_type(g->out, IR_BOOL, g->form.lanes);
+}
+
+LLVMValueRef gang_mask(const gang *g, unsigned row)
+{
+    return g->mask.row[row] ? g->mask.row[row] : LLVMConstAllOnes(mask_type(g));
+}
+
+LLVMValueRef gang_merged_mask(const gang *g)
+{
+    LLVMValueRef merged = g->mask.row[0];
+    for (unsigned row = 1; merged && row < g->form.rows; row++)
+        merged = LLVMBuildOr(g->out->builder, merged, g->mask.row[row], "");
+    return merged;
+}
+
+static void resume_if_none_active(const gang *g)
+{
+    emit_continue_if(g->out, emit_any(g->out, gang_merged_mask(g)), g->resume, false);
+}
+
+static row_values create_mask_slots(const gang *g)
+{
+    row_values slots = {0};
+    for (unsigned row = 0; row < g->form.rows; row++) {
+        slots.row[row] = emit_slot(g->out, mask_type(g));
+        LLVMBuildStore(g->out->builder, LLVMConstNull(mask_type(g)), slots.row[row]);
+    }
+    return slots;
+}
+
+static void save_mask(const gang *g, const row_values *slots, bool adds)
+{
+    const emitter *e = g->out;
+    for (unsigned row = 0; row < g->form.rows && slots->row[0]; row++) {
+        LLVMValueRef mask = gang_mask(g, row);
+        if (adds)
+            mask = LLVMBuildOr(e->builder, mask, emit_read_slot(e, slots->row[row]), "");
+        LLVMBuildStore(e->builder, mask, slots->row[row]);
+    }
+}
+
+static void load_mask(gang *g, const row_values *slots)
+{
+    for (unsigned row = 0; row < g->form.rows && slots->row[0]; row++)
+        g->mask.row[row] = emit_read_slot(g->out, slots->row[row]);
+}
+
+/* ---- Values that pass through a construct ---- */
+
+static row_values *create_slots(const gang *g, const ir_nodes *values, bool are_zeroed)
+{
+    row_values *slots = ARENA_ARRAY(g->out->memory, row_values, values->count);
+    for (size_t i = 0; i < values->count; i++) {
+        const ir_node *value = values->items[i];
+        unsigned lanes = shape_is_scalar(&g->shapes[value->id]) ? 0 : g->form.lanes;
+        LLVMTypeRef type = emit_type(g->out, value->type, lanes);
+        for (unsigned row = 0; row < gang_rows_of(g, value); row++) {
+            slots[i].row[row] = emit_slot(g->out, type);
+            if (are_zeroed)
+                LLVMBuildStore(g->out->builder, LLVMConstNull(type), slots[i].row[row]);
+        }
+    }
+    return slots;
+}
+
+/* Stores a node's operands for `receivers`. With `blends`, only the active lanes change. */
+static void send(const gang *g, const ir_node *node, const ir_nodes *receivers,
+                 const row_values *slots, bool blends)
+{
+    const emitter *e = g->out;
+    for (size_t i = 0; i < receivers->count; i++) {
+        const ir_node *receiver = receivers->items[i], *value = ir_operand(node, i);
+        for (unsigned row = 0; row < gang_rows_of(g, receiver); row++) {
+            LLVMValueRef sent = shape_is_scalar(&g->shapes[receiver->id])
+                                    ? gang_value(g, value, row)
+                                    : gang_vector(g, value, row);
+            if (blends)
+                sent = LLVMBuildSelect(e->builder, gang_mask(g, row), sent,
+                                       emit_read_slot(e, slots[i].row[row]), "");
+            LLVMBuildStore(e->builder, sent, slots[i].row[row]);
+        }
+    }
+}
+
+static void receive(gang *g, const ir_nodes *receivers, const row_values *slots)
+{
+    for (size_t i = 0; i < receivers->count; i++) {
+        for (unsigned row = 0; row < gang_rows_of(g, receivers->items[i]); row++)
+            g->values[receivers->items[i]->id].row[row] = emit_read_slot(g->out, slots[i].row[row]);
+    }
+}
+
+/* ---- Constructs ---- */
+
+static bool may_repeat(const ir_node *jump)
+{
+    const ir_node *around = jump->region->owner;
+    while (around->op != IR_LOOP && around != jump->target)
+        around = around->region->owner;
+    return around->op == IR_LOOP;
+}
+
+static void emit_break(gang *g, const ir_node *jump)
+{
+    struct exit_point *exit = &g->exits[jump->target->id];
+    bool is_masked = g->shapes[jump->target->id].is_masked;
+    bool blends = is_masked && (exit->has_arrivals || may_repeat(jump));
+    send(g, jump, &jump->target->results, exit->results, blends);
+    save_mask(g, &exit->arrived, is_masked);
+    exit->has_arrivals = true;
+    LLVMBuildBr(g->out->builder, is_masked ? g->resume : exit->block);
+}
+
+/* Starts a trip, from the loop itself or from its continue. */
+static void enter_loop(gang *g, const ir_node *loop, const ir_node *from)
+{
+    const struct exit_point *exit = &g->exits[loop->id];
+    send(g, from, &loop->parameters, exit->parameters, false);
+    save_mask(g, &exit->looping, false);
+    LLVMBuildBr(g->out->builder, exit->head);
+}
+
+static void emit_region(gang *g, const ir_region *region);
+
+static void emit_loop(gang *g, const ir_node *loop)
+{
+    struct exit_point *exit = &g->exits[loop->id];
+    exit->head = emit_block(g->out);
+    exit->parameters = create_slots(g, &loop->parameters, false);
+    if (g->shapes[loop->id].is_masked || g->shapes[loop->id].leaks)
+        exit->looping = create_mask_slots(g);
+    enter_loop(g, loop, loop);
+    emit_enter(g->out, exit->head);
+    load_mask(g, &exit->looping);
+    receive(g, &loop->parameters, exit->parameters);
+    emit_region(g, loop->body);
+}
+
+static bool is_cheap(const ir_region *arm)
+{
+    const ir_node *node = arm->first;
+    for (unsigned count = 0; count < MAX_UNTESTED_NODES; count++, node = node->next) {
+        if (!ir_has(node, IR_PURE) || ir_has(node, IR_COSTLY))
+            break;
+    }
+    return node->op == IR_BREAK;
+}
+
+static void emit_arm(gang *g, const ir_node *branch, const ir_region *arm,
+                     const row_values *entering)
+{
+    LLVMBuilderRef builder = g->out->builder;
+    for (unsigned row = 0; row < g->form.rows; row++) {
+        LLVMValueRef takes = gang_vector(g, ir_operand(branch, 0), row);
+        takes = arm == branch->body ? takes : LLVMBuildNot(builder, takes, "");
+        g->mask.row[row] =
+            entering->row[row] ? LLVMBuildAnd(builder, entering->row[row], takes, "") : takes;
+    }
+    if (!is_cheap(arm))
+        resume_if_none_active(g);
+    emit_region(g, arm);
+}
+
+static void emit_if(gang *g, const ir_node *branch)
+{
+    const ir_node *condition = ir_operand(branch, 0);
+    const row_values entering = g->mask;
+    LLVMBasicBlockRef second = emit_block(g->out);
+    if (shape_is_uniform(&g->shapes[condition->id])) {
+        emit_continue_if(g->out, gang_value(g, condition, 0), second, false);
+        emit_region(g, branch->body);
+        emit_enter(g->out, second);
+        g->mask = entering;
+        emit_region(g, branch->otherwise);
+        return;
+    }
+    g->resume = second;
+    emit_arm(g, branch, branch->body, &entering);
+    emit_enter(g->out, second);
+    g->resume = g->exits[branch->id].block;
+    emit_arm(g, branch, branch->otherwise, &entering);
+}
+
+static void emit_construct(gang *g, const ir_node *construct)
+{
+    const shape *own = &g->shapes[construct->id];
+    const row_values entering = g->mask;
+    LLVMBasicBlockRef outer_resume = g->resume;
+    struct exit_point *exit = &g->exits[construct->id];
+    exit->block = emit_block(g->out);
+    exit->results = create_slots(g, &construct->results, own->is_masked);
+    if (own->leaks)
+        exit->arrived = create_mask_slots(g);
+    if (own->is_masked)
+        g->resume = exit->block;
+
+    if (construct->op == IR_IF)
+        emit_if(g, construct);
+    else if (construct->op == IR_LOOP)
+        emit_loop(g, construct);
+    else
+        emit_region(g, construct->body);
+
+    emit_enter(g->out, exit->block);
+    g->resume = outer_resume;
+    g->mask = entering;
+    load_mask(g, &exit->arrived);
+    if (own->leaks && own->is_masked)
+        resume_if_none_active(g);
+    receive(g, &construct->results, exit->results);
+}
+
+static void emit_node(gang *g, const ir_node *node)
+{
+    if (ir_has(node, IR_CONSTRUCT))
+        emit_construct(g, node);
+    else if (g->shapes[node->id].is_speculated)
+        gang_speculate(g, node);
+    else if (ir_has(node, IR_PURE))
+        gang_compute(g, node);
+    else if (node->op == IR_ATOMIC || node->is_volatile)
+        gang_access_serially(g, node);
+    else if (ir_is_access(node))
+        gang_access(g, node);
+    else if (node->op == IR_CALL)
+        gang_call(g, node);
+    else if (node->op == IR_BREAK)
+        emit_break(g, node);
+    else if (node->op == IR_CONTINUE)
+        enter_loop(g, node->target, node);
+    else if (node->op == IR_UNREACHABLE)
+        LLVMBuildUnreachable(g->out->builder);
+    else if (node->index & IR_FENCE_GLOBAL)
+        LLVMBuildFence(g->out->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
+}
+
+static void emit_region(gang *g, const ir_region *region)
+{
+    for (const ir_node *node = region->first; node; node = node->next)
+        emit_node(g, node);
+}
+
+void gang_run(gang *g, const ir_function *function)
+{
+    emit_construct(g, function->body);
+}

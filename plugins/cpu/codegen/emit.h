@@ -1,0 +1,150 @@
+/* Writing LLVM code that runs a gang of work-items in lock step.
+ *
+ * The mask model, which control.c alone maintains:
+ *
+ * - The mask says which work-items are active. It is either known to be full, or one vector of
+ *   bools for each row.
+ * - Arithmetic ignores the mask, so inactive lanes hold junk. They never hold LLVM's undef or
+ *   poison, and no operation faults on junk.
+ * - Accesses, calls and breaks obey the mask.
+ * - Some work-item is active whenever anything but arithmetic runs. A single row may be empty. */
+#ifndef WEFT_CPU_EMIT_H
+#define WEFT_CPU_EMIT_H
+
+#include "plugins/cpu/codegen/kernel.h"
+
+#include <llvm-c/Core.h>
+
+/* The start of scratch memory takes the accesses of rows that are empty. */
+enum { EMIT_SINK_BYTES = CPU_SCRATCH_ALIGNMENT };
+
+typedef struct emit_callee {
+    const ir_function *function;
+    unsigned lanes;
+    LLVMValueRef code;
+} emit_callee;
+
+/* The state for one image. */
+typedef struct emitter {
+    const cpu_kernel *kernel;
+    arena *memory;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    LLVMValueRef function; /* Being written. Its first block holds only set-up. */
+    LLVMValueRef *objects; /* Each object's address, by id, once it is needed. */
+    LIST(emit_callee) callees;
+
+    /* In the entry function. */
+    LLVMValueRef bindings, constants, scratch;
+    uint64_t scratch_bytes;
+} emitter;
+
+/* Only the first entry is used for what is the same on every row. */
+typedef struct row_values {
+    LLVMValueRef row[GANG_MAX_ROWS];
+} row_values;
+
+/* The state for one copy of a function's code. */
+typedef struct gang {
+    emitter *out;
+    gang_form form;
+    const shape *shapes;
+    row_values *values;
+    struct exit_point *exits;
+    row_values mask;             /* NULL entries if it is full. */
+    LLVMValueRef position[2][3]; /* The first work-item's local id, then its group id. */
+    LLVMBasicBlockRef resume;    /* Where to go when no work-item is active. */
+    LLVMBasicBlockRef give_up;   /* Where to go when a speculation fails. */
+} gang;
+
+/* ---- LLVM in fewer words (llvm.c) ---- */
+
+/* A vector of `lanes`, or a scalar if that is 0. */
+LLVMTypeRef emit_type(const emitter *e, ir_type type, unsigned lanes);
+unsigned emit_lanes(LLVMValueRef value);
+LLVMValueRef emit_i32(const emitter *e, uint64_t value);
+/* An integer or float constant in every lane of `type`. */
+LLVMValueRef emit_integer(LLVMTypeRef type, uint64_t value);
+LLVMValueRef emit_real(LLVMTypeRef type, double value);
+/* The vector 0, stride, 2 * stride... */
+LLVMValueRef emit_steps(const emitter *e, ir_type type, unsigned lanes, int64_t stride);
+LLVMValueRef emit_splat(const emitter *e, LLVMValueRef scalar, unsigned lanes);
+/* Picks from `a`, then from `b`, which may be NULL. A negative index gives zero, if `b` is NULL. */
+LLVMValueRef emit_shuffle(const emitter *e, LLVMValueRef a, LLVMValueRef b, const int *indices,
+                          unsigned count);
+/* `count` lanes from `first`, with zeros past the end. */
+LLVMValueRef emit_slice(const emitter *e, LLVMValueRef vector, unsigned first, unsigned count);
+/* Joins vectors of one type, and may add lanes at the end. Overwrites `vectors`. */
+LLVMValueRef emit_concatenate(const emitter *e, LLVMValueRef *vectors, unsigned count);
+LLVMValueRef emit_displace(const emitter *e, LLVMValueRef pointer, LLVMValueRef bytes);
+LLVMValueRef emit_intrinsic(const emitter *e, const char *name, LLVMTypeRef *overloads,
+                            size_t overload_count, LLVMValueRef *arguments, unsigned count);
+/* A vector of bools as the bits of one integer. */
+LLVMValueRef emit_mask_bits(const emitter *e, LLVMValueRef mask);
+LLVMValueRef emit_any(const emitter *e, LLVMValueRef mask);
+LLVMValueRef emit_all(const emitter *e, LLVMValueRef mask);
+/* The number of the lowest bit that is set. */
+LLVMValueRef emit_lowest_bit(const emitter *e, LLVMValueRef bits);
+
+LLVMBasicBlockRef emit_block(const emitter *e);
+void emit_enter(const emitter *e, LLVMBasicBlockRef block);
+/* Goes on in a new block if `condition` holds, and otherwise to `elsewhere`. */
+void emit_continue_if(const emitter *e, LLVMValueRef condition, LLVMBasicBlockRef elsewhere,
+                      bool is_likely);
+/* Moves to the end of the function's set-up, and returns the block to go back to. */
+LLVMBasicBlockRef emit_enter_setup(const emitter *e);
+/* A stack slot, which LLVM turns into registers and phis. */
+LLVMValueRef emit_slot(const emitter *e, LLVMTypeRef type);
+LLVMValueRef emit_read_slot(const emitter *e, LLVMValueRef slot);
+
+/* Adds a function for the kernel's instruction set. */
+LLVMValueRef emit_add_function(const emitter *e, const char *name, LLVMTypeRef type);
+/* Starts writing it. */
+void emit_begin_function(emitter *e, LLVMValueRef function);
+
+/* ---- Values (values.c) ---- */
+
+unsigned gang_rows_of(const gang *g, const ir_node *value);
+/* A value as it is held: a scalar if its shape is. */
+LLVMValueRef gang_value(const gang *g, const ir_node *value, unsigned row);
+LLVMValueRef gang_vector(const gang *g, const ir_node *value, unsigned row);
+/* Emits a pure node. */
+void gang_compute(gang *g, const ir_node *node);
+
+/* ---- Arithmetic (arithmetic.c) ---- */
+
+/* An operation with a regular signature, on scalars or on vectors. */
+LLVMValueRef emit_operation(const emitter *e, ir_op op, ir_type type, ir_type operand_type,
+                            LLVMValueRef *operands);
+
+/* ---- Speculation (speculate.c) ---- */
+
+void gang_speculate(gang *g, const ir_node *node);
+
+/* ---- Memory (memory.c, serial.c) ---- */
+
+void gang_access(gang *g, const ir_node *access);
+/* An atomic or volatile access, one work-item at a time. */
+void gang_access_serially(gang *g, const ir_node *access);
+
+/* ---- Control (control.c) ---- */
+
+gang gang_create(emitter *e, const ir_function *function, gang_form form);
+/* Emits the function's code at the builder. Its parameters must have values, and its results get
+ * them. */
+void gang_run(gang *g, const ir_function *function);
+/* The active lanes of one row, as a vector even if they are all. */
+LLVMValueRef gang_mask(const gang *g, unsigned row);
+/* The lanes that are active on any row, or NULL if the mask is full. */
+LLVMValueRef gang_merged_mask(const gang *g);
+
+/* ---- Functions (calls.c, entry.c) ---- */
+
+void gang_call(gang *g, const ir_node *call);
+/* Writes the functions that were called. */
+void emit_callees(emitter *e);
+/* Writes the entry function, and describes it. */
+void emit_entry(emitter *e, cpu_image_info *info);
+
+#endif

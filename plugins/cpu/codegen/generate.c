@@ -1,0 +1,157 @@
+/* The code generator's one export: IR text in, an ELF object out.
+ *
+ * LLVM gets explicit vector code, so it runs only a short list of clean-up passes. */
+#include "plugins/cpu/codegen/emit.h"
+
+#include "compiler/passes/passes.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char llvm_passes[] = "function(sroa,early-cse,simplifycfg,"
+                                  "instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse)";
+
+/* Images are ELF on every OS, because the plugin loads them itself. */
+static const struct {
+    const char *triple, *cpu;
+} machines[] = {
+    [CPU_ISA_SSE4] = {"x86_64-unknown-linux-gnu", "x86-64-v2"},
+    [CPU_ISA_AVX2] = {"x86_64-unknown-linux-gnu", "x86-64-v3"},
+    [CPU_ISA_AVX512] = {"x86_64-unknown-linux-gnu", "x86-64-v4"},
+    [CPU_ISA_NEON] = {"aarch64-unknown-linux-gnu", "generic"},
+};
+
+/* Holds what LLVM owns, so that it is freed however the arena's work ends. */
+typedef struct job {
+    arena memory;
+    const weft_compile_request *request;
+    cpu_kernel kernel;
+    emitter out;
+    LLVMTargetMachineRef machine;
+    LLVMMemoryBufferRef object;
+    char *llvm_message;
+} job;
+
+static void initialize_llvm(void)
+{
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+}
+
+static _Noreturn void fail_in_llvm(job *j, const char *what)
+{
+    arena_fail(&j->memory, WEFT_ERROR_INTERNAL, "LLVM could not %s for '%s': %s", what,
+               j->request->name, j->llvm_message);
+}
+
+static void create_module(job *j)
+{
+    const char *triple = machines[j->kernel.isa].triple;
+    LLVMTargetRef target = NULL;
+    if (LLVMGetTargetFromTriple(triple, &target, &j->llvm_message))
+        fail_in_llvm(j, "find the target");
+    j->machine = LLVMCreateTargetMachine(target, triple, machines[j->kernel.isa].cpu, "",
+                                         LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+    emitter *e = &j->out;
+    e->kernel = &j->kernel;
+    e->memory = &j->memory;
+    e->objects = ARENA_ARRAY(e->memory, LLVMValueRef, j->kernel.module->objects.count);
+    e->context = LLVMContextCreate();
+    e->module = LLVMModuleCreateWithNameInContext("kernel", e->context);
+    e->builder = LLVMCreateBuilderInContext(e->context);
+    LLVMSetTarget(e->module, triple);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(j->machine);
+    LLVMSetModuleDataLayout(e->module, layout);
+    LLVMDisposeTargetData(layout);
+}
+
+static void add_info(const emitter *e, const cpu_image_info *info)
+{
+    LLVMValueRef bytes =
+        LLVMConstStringInContext2(e->context, (const char *)info, sizeof *info, true);
+    LLVMValueRef global = LLVMAddGlobal(e->module, LLVMTypeOf(bytes), CPU_IMAGE_INFO);
+    LLVMSetInitializer(global, bytes);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetAlignment(global, _Alignof(cpu_image_info));
+}
+
+static void optimize(job *j)
+{
+    if (pass_checks_are_on() &&
+        LLVMVerifyModule(j->out.module, LLVMReturnStatusAction, &j->llvm_message))
+        fail_in_llvm(j, "accept the code");
+    LLVMDisposeMessage(j->llvm_message);
+    j->llvm_message = NULL;
+
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(j->out.module, llvm_passes, j->machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (error) {
+        char *message = LLVMGetErrorMessage(error);
+        j->llvm_message = LLVMCreateMessage(message);
+        LLVMDisposeErrorMessage(message);
+        fail_in_llvm(j, "run its passes");
+    }
+}
+
+static void generate(void *data)
+{
+    job *j = data;
+    j->kernel.module = ir_parse(&j->memory, j->request->source);
+    cpu_lower(&j->kernel);
+
+    create_module(j);
+    cpu_image_info info;
+    emit_entry(&j->out, &info);
+    emit_callees(&j->out);
+    add_info(&j->out, &info);
+    optimize(j);
+    if (LLVMTargetMachineEmitToMemoryBuffer(j->machine, j->out.module, LLVMObjectFile,
+                                            &j->llvm_message, &j->object))
+        fail_in_llvm(j, "write machine code");
+}
+
+static void free_job(job *j)
+{
+    LLVMDisposeMessage(j->llvm_message);
+    LLVMDisposeMemoryBuffer(j->object);
+    LLVMDisposeBuilder(j->out.builder);
+    LLVMDisposeModule(j->out.module);
+    LLVMContextDispose(j->out.context);
+    LLVMDisposeTargetMachine(j->machine);
+    arena_free(&j->memory);
+}
+
+WEFT_PLUGIN_EXPORT cpu_generate_function weft_cpu_generate;
+
+weft_status weft_cpu_generate(const char *build_id, const weft_compile_request *request,
+                              cpu_isa isa, void **image, size_t *bytes, weft_plugin_error *error)
+{
+    if (strcmp(build_id, ir_build_id) != 0)
+        return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
+                                "the cpu plugin is from build %s of Weft and its code generator "
+                                "from build %s: install both from one build",
+                                build_id, ir_build_id);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, initialize_llvm);
+
+    job j = {.request = request, .kernel = {.isa = isa, .flags = request->optimizations}};
+    weft_status status = arena_run(&j.memory, generate, &j);
+    if (status != WEFT_OK) {
+        weft_plugin_fail(error, status, "%s", j.memory.message);
+    } else {
+        *bytes = LLVMGetBufferSize(j.object);
+        *image = malloc(*bytes);
+        if (*image)
+            memcpy(*image, LLVMGetBufferStart(j.object), *bytes);
+        else
+            status = weft_plugin_fail(error, WEFT_ERROR_MEMORY, "out of memory while compiling");
+    }
+    free_job(&j);
+    return status;
+}
