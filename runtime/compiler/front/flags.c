@@ -106,6 +106,7 @@ compilation *compilation_create(arena *memory, const front_request *request)
     state->private_state = ARENA_NEW(memory, compilation_private);
     state->private_state->flag_directives.memory = memory;
     state->private_state->language_version = 120;
+    lexer_index_punctuators(state->private_state);
     read_flags(state, request->flags);
     return state;
 }

@@ -315,13 +315,21 @@ static void read_quoted(lexer *input, token *result)
     }
 }
 
+_Static_assert(COUNT_OF(punctuators) <= 64, "a set of punctuators is one word");
+
+void lexer_index_punctuators(compilation_private *table)
+{
+    for (size_t i = 0; i < COUNT_OF(punctuators); i++)
+        table->punctuators_by_start[(unsigned char)punctuators[i].spelling[0]] |= UINT64_C(1) << i;
+}
+
 static void read_punctuator(lexer *input, token *result)
 {
-    /* The first few start no longer punctuator, and are the most common. */
-    const size_t lone_count = TOKEN_SEMICOLON - TOKEN_LEFT_PAREN + 1;
+    uint64_t set = input->state->private_state->punctuators_by_start[(unsigned char)*input->next];
     size_t longest = 0;
     result->kind = TOKEN_OTHER;
-    for (size_t i = 0; i < COUNT_OF(punctuators) && !(longest && i <= lone_count); i++) {
+    for (; set; set &= set - 1) {
+        int i = __builtin_ctzll(set);
         const char *spelling = punctuators[i].spelling;
         size_t length = 0;
         while (spelling[length] && spelling[length] == input->next[length])

@@ -36,10 +36,15 @@ static void spend(preprocessor *self, size_t tokens, ir_location location)
                     PREPROCESSOR_MAX_EXPANSION);
 }
 
-/* Text that # and ## make counts as one token for each few bytes. */
+/* A long token counts as several. */
+static size_t weight(const token *spelled)
+{
+    return 1 + spelled->length / 16;
+}
+
 static void append_spelling(preprocessor *self, text *out, const token *spelled)
 {
-    spend(self, 1 + spelled->length / 8, spelled->location);
+    spend(self, weight(spelled), spelled->location);
     text_append(out, spelled->text, spelled->length);
 }
 
@@ -261,7 +266,7 @@ static void replace(preprocessor *self, call *use)
         const macro_token *item = &definition->body[index];
         operand right;
         index += find_operand(self, use, index, &right);
-        spend(self, right.count ? right.count : 1, use->name.location);
+        spend(self, right.count == 0, use->name.location);
         if (pastes && follows_optional_comma(definition, item)) {
             result->count -= right.count == 0;
             pastes = false;
@@ -269,6 +274,7 @@ static void replace(preprocessor *self, call *use)
         space = space || (!pastes && item->token.follows_space);
         for (size_t i = 0; i < right.count; i++) {
             token next = right.tokens[i];
+            spend(self, weight(&next), use->name.location);
             if (i == 0)
                 next.follows_space = space;
             space = false;

@@ -14,8 +14,8 @@ static const char *const always[] = {
     "CL_VERSION_1_0 100",
     "CL_VERSION_1_1 110",
     "CL_VERSION_1_2 120",
-    "__kernel_exec(size, type) __kernel __attribute__((work_group_size_hint(size, 1, 1))) "
-    "__attribute__((vec_type_hint(type)))",
+    ("__kernel_exec(size, type) __kernel __attribute__((work_group_size_hint(size, 1, 1))) "
+     "__attribute__((vec_type_hint(type)))"),
     "kernel_exec(size, type) __kernel_exec(size, type)",
     "NULL ((void *)0)",
     "CLK_LOCAL_MEM_FENCE 1",

@@ -11,6 +11,7 @@ typedef struct open_file {
     const included_file *source;
     size_t outer_conditionals;
     bool within_line;
+    bool is_marked_once;
 } open_file;
 
 typedef struct conditional {
@@ -26,7 +27,7 @@ static open_file *current_file(const preprocessor *self)
 
 static void push_file(preprocessor *self, lexer input, const included_file *source)
 {
-    open_file file = {input, source, self->conditionals.count, false};
+    open_file file = {input, source, self->conditionals.count, false, false};
     LIST_PUSH(self->memory, &self->files, file);
 }
 
@@ -226,6 +227,13 @@ static void check_extension_pragma(preprocessor *self, const token *name)
                       name->name->text);
 }
 
+static void mark_once(preprocessor *self, open_file *file)
+{
+    if (!file->is_marked_once)
+        include_mark_once(self, file->source);
+    file->is_marked_once = true;
+}
+
 /* Says whether the pragma leaves a token, and gives it in `out`. */
 static bool obey_pragma(preprocessor *self, const token *line, token *out)
 {
@@ -242,7 +250,7 @@ static bool obey_pragma(preprocessor *self, const token *line, token *out)
     if (is_standard && token_is(line + 1, "EXTENSION"))
         check_extension_pragma(self, line + 2);
     else if (token_is(line, "once"))
-        include_mark_once(self, current_file(self)->source);
+        mark_once(self, current_file(self));
     else if (line->kind != TOKEN_END && !token_is(line, "unroll") && !token_is(line, "nounroll"))
         front_warning(self->state, line->location, "this pragma is unknown, and is ignored");
     return false;

@@ -33,6 +33,7 @@ typedef struct source_view {
 typedef struct compilation_private {
     identifier **slots; /* A hash table, at most half full. */
     size_t slot_count;
+    uint64_t punctuators_by_start[256]; /* For each byte, the set of those that start with it. */
     LIST(source_view) views; /* One for each of the module's files. */
     /* The prelude's files are numbered as one long text. A location has that number as column. */
     LIST(source_view) prelude_views;
@@ -85,6 +86,8 @@ typedef struct lexer {
     enum { PLACES_IN_FILE, PLACES_IN_PRELUDE, PLACES_FIXED } places;
     ir_location fixed_location;
 } lexer;
+
+void lexer_index_punctuators(compilation_private *table);
 
 lexer lexer_open_file(compilation *state, const char *name, const char *data, size_t bytes,
                       ir_location cause);
