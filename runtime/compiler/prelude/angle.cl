@@ -36,6 +36,7 @@ __attribute__((noinline)) static type2 reduce_huge(type a)
     high = bits_from(high, 2, low) ^ negative;
     low = low << 2 ^ negative;
 
+    /* The head converts exactly. pi/2 is in two parts. */
     type unit = PICK(0x1p-32f, 0x1p-64), head = (type)(high & ~(utype)0xfff);
     type quarter = PICK(0x1.921fb6p0f, 0x1.921fb54442d18p0);
     type r = head * PICK(-0x1.777a5cp-25f, 0x1.1a62633145c07p-54);
@@ -44,7 +45,8 @@ __attribute__((noinline)) static type2 reduce_huge(type a)
     return (type2)(a < INFINITY ? r : (type)NAN, (type)quarters);
 }
 
-/* For an angle that is not negative. The count is right in its two low bits. */
+/* For an angle that is not negative. The count is right in its two low bits. pi/2 is taken off in
+ * three parts, which is enough for the angles that come nearest to its multiples. */
 type __weft_reduce_angle(type a, utype *quarters)
 {
     type rounded = __weft_mad(a, K(0.636619772367581343076), ROUNDER), n = rounded - ROUNDER;
@@ -67,6 +69,7 @@ type __weft_reduce_half_turns(type a, utype *quarters)
     type rounded = __weft_mad(a, K(2.0), ROUNDER);
     type r = __weft_mad(rounded - ROUNDER, K(-0.5), a);
     *quarters = AS_UTYPE(rounded);
-    return __weft_fma(r, PICK(0x1.921fb6p1f, 0x1.921fb54442d18p1), r * PICK(-0x1.777a5cp-24f, 0x1.1a62633145c07p-53));
+    type low = r * PICK(-0x1.777a5cp-24f, 0x1.1a62633145c07p-53);
+    return __weft_fma(r, PICK(M_PI_F, M_PI), low);
 }
 #end

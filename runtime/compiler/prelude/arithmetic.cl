@@ -4,7 +4,6 @@
 type fabs(type x) { return __weft_fabs(x); }
 type sqrt(type x) { return __weft_sqrt(x); }
 type rsqrt(type x) { return __weft_rsqrt(x); }
-type fma(type a, type b, type c) { return __weft_fma(a, b, c); }
 type mad(type a, type b, type c) { return __weft_mad(a, b, c); }
 type fmin(type x, type y) { return __weft_fmin(x, y); }
 type fmax(type x, type y) { return __weft_fmax(x, y); }
@@ -26,6 +25,11 @@ type round(type x)
 
 /* Negates x if the top bit of `sign` is set. */
 type __weft_flip_sign(type x, utype sign) { return AS_TYPE(AS_UTYPE(x) ^ (sign & SIGN_BIT)); }
+#end
+
+/* Through float, the narrow types would be rounded twice. */
+#each real narrow
+type fma(type a, type b, type c) { return __weft_fma(a, b, c); }
 #end
 
 float native_sqrt(float x) { return __weft_sqrt(x); }

@@ -23,7 +23,7 @@ static double series(double r)
 }
 
 #each real
-/* e^(x + tail) 2^shift, where `tail` is at most a few ulps of x. The result is rounded only once, so
+/* e^(x + tail) 2^shift, where `tail` is at most a few ulps of x. The result is rounded once, so
  * one that the type can hold comes out exactly. */
 type __weft_exp_sum(type x, type tail, type shift)
 {
@@ -41,8 +41,8 @@ type __weft_exp_sum(type x, type tail, type shift)
 type exp10(type x)
 {
     type factor = PICK(0x1.26bb1cp1f, 0x1.26bb1bbb55516p1), high = x * factor;
-    type low = __weft_mad(x, PICK(-0x1.12aabap-25f, -0x1.f48ad494ea3e9p-53), __weft_fma(x, factor, -high));
-    return __weft_exp_sum(high, low, K(0.0));
+    type factor_low = PICK(-0x1.12aabap-25f, -0x1.f48ad494ea3e9p-53);
+    return __weft_exp_sum(high, __weft_mad(x, factor_low, __weft_fma(x, factor, -high)), K(0.0));
 }
 
 /* 2^n (e^r - 1) + (2^n - 1), worked out at half size because 2^n may overflow. */

@@ -68,7 +68,8 @@ type log10(type x)
     return __weft_mad(n, PICK(0x1.344p-2f, 0x1.34413509f7p-2), low);
 }
 
-/* 1 + x has lost bits of x, so it gives only n, and f is worked out again from x. */
+/* 1 + x has lost bits of x, so it gives only n, and f is worked out again from x. log(2) is in two
+ * parts. */
 type log1p(type x)
 {
     type n, f = __weft_log_reduce(K(1.0) + x, &n);

@@ -45,24 +45,30 @@ type modf(type x, type *whole)
     return copysign(x == *whole ? K(0.0) : x - *whole, x);
 }
 
-type fract(type x, type *whole)
-{
-    type below_one = PICK(0x1.fffffep-1f, 0x1.fffffffffffffp-1), zero = copysign(K(0.0), x);
-    *whole = __weft_floor(x);
-    type fraction = x - *whole;
-    fraction = fraction > below_one ? below_one : fraction;
-    return (x == K(0.0)) | (__weft_fabs(x) == INFINITY) ? zero : fraction;
-}
-
-type nextafter(type x, type y)
-{
-    utype bits = (y > x) == (x > K(0.0)) ? AS_UTYPE(x) + 1 : AS_UTYPE(x) - 1;
-    bits = x == K(0.0) ? (AS_UTYPE(y) & SIGN_BIT) | 1 : bits;
-    return (x < y) | (x > y) ? AS_TYPE(bits) : x == y ? y : x + y;
-}
-
 type nan(utype code)
 {
     return AS_TYPE((code & ~SIGN_BIT) | PICK(0x7fc00000U, 0x7ff8000000000000UL));
 }
 #end
+
+/* These depend on the type's own spacing, so the narrow types cannot borrow them from float. */
+#each real narrow
+type fract(type x, type *whole)
+{
+    type below_one = AS_TYPE((utype)(AS_UTYPE((type)1) - 1));
+    type zero = AS_TYPE((utype)(AS_UTYPE(x) & SIGN_BIT));
+    *whole = __weft_floor(x);
+    type fraction = x - *whole;
+    fraction = fraction > below_one ? below_one : fraction;
+    return (x == zero) | (__weft_fabs(x) == (type)INFINITY) ? zero : fraction;
+}
+
+type nextafter(type x, type y)
+{
+    utype bits = (y > x) == (x > (type)0) ? AS_UTYPE(x) + 1 : AS_UTYPE(x) - 1;
+    bits = x == (type)0 ? (AS_UTYPE(y) & SIGN_BIT) | 1 : bits;
+    return (x < y) | (x > y) ? AS_TYPE(bits) : x == y ? y : x + y;
+}
+#end
+
+half nan(ushort code) { return as_half((ushort)((code & 0x7fff) | 0x7e00)); }

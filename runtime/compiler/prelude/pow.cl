@@ -38,9 +38,10 @@ type __weft_log_parts(type x, type *low)
     type z = s * s, cube = z * s;
     type cube_low = __weft_mad(__weft_fma(s, s, -z), s, __weft_fma(z, s, -cube));
     type two_thirds = PICK(0x1.555556p-1f, 0x1.5555555555555p-1), term = cube * two_thirds;
+    type two_thirds_low = PICK(-0x1.555556p-26f, 0x1.5555555555555p-55);
     type rest = __weft_mad(cube_low, two_thirds, __weft_fma(cube, two_thirds, -term));
     rest = __weft_mad(s_low + s_low, __weft_mad(z, z, z) + K(1.0), rest);
-    rest = __weft_mad(cube, __weft_mad(z, series(z), PICK(-0x1.555556p-26f, 0x1.5555555555555p-55)), rest);
+    rest = __weft_mad(cube, __weft_mad(z, series(z), two_thirds_low), rest);
     rest = __weft_mad(n, PICK(0x1.7f7d1cp-20f, -0x1.8432a1b0e2634p-43), rest);
 
     type high = add_smaller(n * PICK(0x1.62e4p-1f, 0x1.62e42fefa4p-1), s + s, &rest);

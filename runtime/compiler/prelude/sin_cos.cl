@@ -1,4 +1,4 @@
-/* Sines and cosines. A kernel that takes both of one angle shares nearly all of their work. */
+/* Sines and cosines. Both polynomials are worked out, and the quarter picks one. */
 
 /* (sin(r) - r) / r^3 in z = r^2, for |r| <= 0.79. */
 static float sine_series(float z)

@@ -42,8 +42,7 @@ type tan(type x)
     return __weft_flip_sign(tangent(r, quarters), AS_UTYPE(x));
 }
 
-/* At its zeros and poles, OpenCL gives it the sign that it has in the middle of the first quarter,
- * and the other sign half a turn later. */
+/* OpenCL makes it +0 at 0, +infinity at 1/2, -0 at 1 and -infinity at 3/2. */
 type tanpi(type x)
 {
     utype quarters;
