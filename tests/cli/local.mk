@@ -10,8 +10,11 @@ TESTS += %D%/formats %D%/program
 %C%_program_SOURCES = %D%/commands.c %D%/run.c %D%/shell.c %D%/shell.h
 if HAVE_LLVM
 %C%_program_SOURCES += %D%/run_cpu.c
+cli_test_device = cpu
+else
+cli_test_device = reference
 endif
-%C%_program_CPPFLAGS = $(test_cpp_flags) $(JANSSON_CFLAGS)
+%C%_program_CPPFLAGS = $(test_cpp_flags) $(JANSSON_CFLAGS) -DTEST_DEVICE='"$(cli_test_device)"'
 %C%_program_LDFLAGS = $(test_link_flags)
 %C%_program_LDADD = $(JANSSON_LIBS) $(CRITERION_LIBS)
 

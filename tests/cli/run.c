@@ -1,4 +1,4 @@
-/* weft run. Unless a test names a device, the default one does the work. */
+/* weft run. Unless a test names a device, cpu does the work where it can compile. */
 #include "tests/cli/shell.h"
 
 #define SAXPY "weft run saxpy.cl "

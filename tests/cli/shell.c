@@ -17,7 +17,7 @@ void enter_scratch_folder(void)
     setenv("SOURCE", TEST_SOURCE_DIR, 1);
     setenv("BUILD", TEST_BUILD_DIR, 1);
     setenv("WEFT_CACHE_DIR", TEST_BUILD_DIR "/test-cache", 0);
-    unsetenv("WEFT_DEVICE");
+    setenv("WEFT_DEVICE", TEST_DEVICE, 0);
     cr_assert_eq(system("mkdir work && cd work && ln -s \"$SOURCE\"/examples/*.cl "
                         "\"$SOURCE/tests/cli/kernels.cl\" \"$SOURCE/tests/cli/data\" ."),
                  0);
