@@ -9,8 +9,9 @@ static const option option_target = {"--target", "TARGET", "The language to prin
 static exit_status emit_kernel(const call *line, const weft_kernel *kernel, json_t *list)
 {
     char *text;
-    TRY(check_status(weft_kernel_emit(kernel, call_option(line, &option_target),
-                                      call_option(line, &option_device), &text)));
+    const char *device = call_option(line, &option_device);
+    const char *target = device ? NULL : call_option(line, &option_target);
+    TRY(check_status(weft_kernel_emit(kernel, target, device, &text)));
     int failed = 0;
     if (list)
         failed = json_array_append_new(
@@ -40,6 +41,8 @@ static exit_status emit_file(const call *line, weft_context *context)
 {
     if (!call_option(line, &option_target) && !call_option(line, &option_device))
         return FAIL(EXIT_WRONG_CALL, "emit needs --target (such as ir) or --device");
+    if (call_option(line, &option_target) && call_option(line, &option_device))
+        NOTICE("the device decides the language, so --target has no effect");
     weft_program *program;
     TRY(source_compile(line, context, &program));
     if (!call_option(line, &option_json))

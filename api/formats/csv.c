@@ -56,15 +56,21 @@ static size_t count_margin(span text, char separator)
 
 /* ---- Headings ---- */
 
+static size_t count_letters(span text)
+{
+    size_t count = 0;
+    for (; text.at < text.end; text.at++)
+        count += isalpha((unsigned char)*text.at) != 0;
+    return count;
+}
+
 /* Whether a cell is a name, and not a number, a damaged number or a missing one. */
 static bool is_label(span cell)
 {
     plain_number plain;
     if (csv_number_respell(cell, '.', &plain) || csv_is_placeholder(cell) || *cell.at == '#')
         return false;
-    size_t letters = 0;
-    for (const char *at = cell.at; at < cell.end; at++)
-        letters += isalpha((unsigned char)*at) != 0;
+    size_t letters = count_letters(cell);
     if (!span_has(cell, CSV_DIGITS))
         return letters > 0 || (unsigned char)*cell.at > '~' || cell.end - cell.at > 2;
     /* "2024 results" is a title, but "12 kg" is a value. */
@@ -73,11 +79,16 @@ static bool is_label(span cell)
 
 static bool is_heading(span text, char separator)
 {
-    /* Blanks do not split a title. */
-    for (span cell; csv_next_cell(&text, separator == ' ' ? '\0' : separator, &cell);)
-        if (cell.at < cell.end && !is_label(cell))
+    bool has_label = false;
+    /* Blanks do not split a title, and a row of units may have a dash for none. */
+    for (span cell; csv_next_cell(&text, separator == ' ' ? '\0' : separator, &cell);) {
+        if (cell.at == cell.end || (cell.at + 1 == cell.end && *cell.at == '-'))
+            continue;
+        if (!is_label(cell))
             return false;
-    return true;
+        has_label = true;
+    }
+    return has_label;
 }
 
 static bool skip_headings(table *sheet, report *outcome)
@@ -85,11 +96,15 @@ static bool skip_headings(table *sheet, report *outcome)
     csv_row rest = sheet->body;
     for (csv_row row; csv_next_row(&rest, &row); sheet->body = rest) {
         if (!is_heading(row.text, sheet->separator)) {
+            size_t cells = count_cells(row.text, sheet->separator);
             sheet->margin = count_margin(row.text, sheet->separator);
-            sheet->columns = count_cells(row.text, sheet->separator) - sheet->margin;
+            if (sheet->margin == cells)
+                sheet->margin = 0;
+            sheet->columns = cells - sheet->margin;
             return true;
         }
-        if (span_has(row.text, CSV_DIGITS))
+        /* A row with no Latin letters may be numbers in another script. */
+        if (span_has(row.text, CSV_DIGITS) || count_letters(row.text) == 0)
             report_notice(outcome, "line %zu was skipped as a heading: \"%.*s\"", row.line,
                           shown_bytes(row.text), row.text.at);
         sheet->heading = row;
@@ -109,8 +124,9 @@ static bool survey_cell(table *sheet, place cell, report *outcome)
 {
     span text = cell.text;
     if (text.at == text.end)
-        return REPORT_FAILURE(outcome, "line %zu, column %zu is empty; fill it in, or write nan",
-                              cell.line, cell.column);
+        return REPORT_FAILURE(
+            outcome, "line %zu, column %zu is empty; fill it in, write nan, or remove the line",
+            cell.line, cell.column);
     plain_number plain;
     bool with_point = csv_number_respell(text, '.', &plain);
     bool with_comma = csv_number_respell(text, ',', &plain);
@@ -189,7 +205,7 @@ static bool check_separator(const table *sheet, element kind, report *outcome)
     return true;
 }
 
-static bool choose_decimal_mark(const table *sheet, char *mark, report *outcome)
+static bool choose_decimal_mark(const table *sheet, element kind, char *mark, report *outcome)
 {
     *mark = sheet->needs_comma.line ? ',' : '.';
     if (sheet->needs_comma.line && sheet->needs_point.line)
@@ -204,9 +220,12 @@ static bool choose_decimal_mark(const table *sheet, char *mark, report *outcome)
                               PLACE_PATTERN " may have a decimal comma or a thousands separator; "
                                             "use a decimal point, or no separator",
                               PLACE_VALUES(sheet->unclear_comma));
-    if (sheet->unclear_point.line && sheet->separator == ';')
-        report_notice(outcome, PLACE_PATTERN " was read with a decimal point, not as thousands",
-                      PLACE_VALUES(sheet->unclear_point));
+    /* A point marks thousands where semicolons are the custom, and is suspect in whole numbers. */
+    if (sheet->unclear_point.line && (sheet->separator == ';' || !scalar_is_float(kind.type)))
+        return REPORT_FAILURE(outcome,
+                              PLACE_PATTERN " may have a decimal point or a thousands separator; "
+                                            "add a 0 if it is decimal, or else remove it",
+                              PLACE_VALUES(sheet->unclear_point));
     return true;
 }
 
@@ -255,7 +274,8 @@ static bool csv_decode(block *file, element kind, array *values, report *outcome
     shape extent = {2, {sheet.rows, sheet.columns}};
     if (sheet.rows == 1 || sheet.columns == 1)
         extent = (shape){1, {sheet.rows * sheet.columns}};
-    return check_separator(&sheet, kind, outcome) && choose_decimal_mark(&sheet, &mark, outcome) &&
+    return check_separator(&sheet, kind, outcome) &&
+           choose_decimal_mark(&sheet, kind, &mark, outcome) &&
            array_create(values, element_of_scalar(kind.type), &extent, outcome) &&
            read_cells(&sheet, mark, values, outcome) && array_convert(values, kind, outcome);
 }

@@ -87,6 +87,7 @@ Test(commands, emit)
                    "0\n", "");
     expect_command("weft emit saxpy.cl --device reference --json", 0,
                    "*\"name\": \"saxpy\",*\"source\": \"*saxpy*", "");
+    expect_command("weft emit saxpy.cl --target ir --device reference", 0, "*saxpy*", "*notice*");
     expect_command("weft emit saxpy.cl", 2, "", "*--target*--device*");
     expect_command("weft emit saxpy.cl --target cobol", 2, "", "*cobol*");
 }

@@ -28,6 +28,7 @@ Test(csv, one_table_in_many_spellings)
         "gr\366\337e\tb\n1,5\t-2\n3\t4'000\n",
         "# it's \"a comment, 1\n  1.5   -2\n3 4000\n",
         ",x,y\n,1.5,-2\n,3,4000\n",
+        "x,y\n-,m/s\n1.5,-2\n3,4000\n",
         "1.5|-2\n3|4000\n",
     };
     for (size_t index = 0; index < COUNT_OF(spellings); index++) {
@@ -48,6 +49,7 @@ Test(csv, shapes_and_types)
         {"1,2\n3,4\n", "int", "2x2: 1 2 3 4"},
         {"NaN\n-Infinity\n", "double", "2: nan -inf"},
         {"18446744073709551615\n1.0e+01\n007\n", "ulong", "3: 18446744073709551615 10 7"},
+        {"1.234;0.125\n", "float", "2: 1.234 0.125"},
         {"Run 12\n5\n", "int", "1: 5 | line 1 was skipped as a heading: \"Run 12\""},
     };
     expect_tables(cases, COUNT_OF(cases));
@@ -76,7 +78,10 @@ Test(csv, never_drops_or_misreads_a_number_silently)
         {"1e39\n", "float", "error: *does not fit float*"},
         {"1,234;5\n", "float", "error: line 1, column 1: \"1,234\" may have a decimal comma or*"},
         {"1,5;2.5\n", "float", "error: *\"1,5\" has a decimal comma, but *\"2.5\" has a decimal*"},
-        {"1.234;5\n", "float", "2: 1.234 5 | *\"1.234\" was read with a decimal point*"},
+        {"1.234;5\n", "float", "error: *\"1.234\" may have a decimal point or a thousands*"},
+        {"4.000\n", "int", "error: *\"4.000\" may have a decimal point or a thousands*"},
+        {"x\n\"\"\n2\n", "int", "error: line 2, column 1 is empty*"},
+        {"\uff11\n2\n", "int", "1: 2 | line 1 was skipped as a heading*"},
         {"x\n1,5\n2,25\n", "float", "error: *commas may be decimal marks*"},
         {"1,5\n2,05\n", "float", "error: line 2, column 2: \"05\" may be the end of the number*"},
         {"1,5\n2,25\n", "float", "2x2: 1 5 2 25 | read as two columns*"},
