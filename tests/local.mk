@@ -11,3 +11,11 @@ include %D%/differential/local.mk
 include %D%/cli/local.mk
 endif
 include %D%/bench/local.mk
+
+EXTRA_DIST += %D%/install.sh
+if HAVE_LLVM
+TESTS += %D%/install.sh
+AM_TESTS_ENVIRONMENT += export MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
+	TEST_CC='$(CC) $(WEFT_CFLAGS)' TEST_SOURCE_DIR='$(abs_srcdir)' TEST_BINDIR='$(bindir)' \
+	TEST_LIBDIR='$(libdir)' TEST_PKGCONFIGDIR='$(pkgconfigdir)';
+endif

@@ -30,7 +30,8 @@ FILTER =
 bench: all
 	@$(MAKE) $(AM_MAKEFLAGS) %D%/bench %D%/once
 	@LD_LIBRARY_PATH='$(abs_builddir)/.libs'$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} \
-	WEFT_CACHE_DIR='' %D%/bench '$(abs_builddir)/api/.libs/weft' '$(ROUNDS)' '$(FILTER)'
+	WEFT_CACHE_DIR='$(abs_builddir)/test-cache' \
+	%D%/bench '$(abs_builddir)/api/.libs/weft' '$(ROUNDS)' '$(FILTER)'
 else
 bench:
 	@echo 'The benchmark needs the OpenCL loader: run ./dev setup, then configure again.' >&2; exit 1
