@@ -49,7 +49,7 @@ __attribute__((noinline)) static type2 reduce_huge(type a)
  * three parts, which is enough for the angles that come nearest to its multiples. */
 type __weft_reduce_angle(type a, utype *quarters)
 {
-    type rounded = __weft_mad(a, K(0.636619772367581343076), ROUNDER), n = rounded - ROUNDER;
+    type rounded = __weft_mad(a, NAMED(M_2_PI), ROUNDER), n = rounded - ROUNDER;
     type r = __weft_fma(n, PICK(-0x1.921fb6p0f, -0x1.921fb54442d18p0), a);
     r = __weft_fma(n, PICK(0x1.777a5cp-25f, -0x1.1a62633145c07p-54), r);
     r = __weft_mad(n, PICK(0x1.ee59dap-50f, 0x1.f1976b7ed8fbcp-110), r);
@@ -70,6 +70,6 @@ type __weft_reduce_half_turns(type a, utype *quarters)
     type r = __weft_mad(rounded - ROUNDER, K(-0.5), a);
     *quarters = AS_UTYPE(rounded);
     type low = r * PICK(-0x1.777a5cp-24f, 0x1.1a62633145c07p-53);
-    return __weft_fma(r, PICK(M_PI_F, M_PI), low);
+    return __weft_fma(r, NAMED(M_PI), low);
 }
 #end

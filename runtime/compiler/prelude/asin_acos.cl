@@ -49,8 +49,8 @@ static type inverse_cosine(type x, type per_radian, type half_turn)
     return a > K(0.5) ? near_end : near_middle;
 }
 
-type asin(type x) { return inverse_sine(x, K(1.0), PICK(M_PI_F, M_PI)); }
-type asinpi(type x) { return inverse_sine(x, PICK(M_1_PI_F, M_1_PI), K(1.0)); }
-type acos(type x) { return inverse_cosine(x, K(1.0), PICK(M_PI_F, M_PI)); }
-type acospi(type x) { return inverse_cosine(x, PICK(M_1_PI_F, M_1_PI), K(1.0)); }
+type asin(type x) { return inverse_sine(x, K(1.0), NAMED(M_PI)); }
+type asinpi(type x) { return inverse_sine(x, NAMED(M_1_PI), K(1.0)); }
+type acos(type x) { return inverse_cosine(x, K(1.0), NAMED(M_PI)); }
+type acospi(type x) { return inverse_cosine(x, NAMED(M_1_PI), K(1.0)); }
 #end

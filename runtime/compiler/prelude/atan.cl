@@ -59,8 +59,8 @@ static type point_angle(type y, type x, type per_radian, type half_turn)
     return copysign(AS_ITYPE(x) < 0 ? half_turn - angle : angle, y);
 }
 
-type atan(type x) { return slope_angle(x, K(1.0), PICK(M_PI_F, M_PI)); }
-type atanpi(type x) { return slope_angle(x, PICK(M_1_PI_F, M_1_PI), K(1.0)); }
-type atan2(type y, type x) { return point_angle(y, x, K(1.0), PICK(M_PI_F, M_PI)); }
-type atan2pi(type y, type x) { return point_angle(y, x, PICK(M_1_PI_F, M_1_PI), K(1.0)); }
+type atan(type x) { return slope_angle(x, K(1.0), NAMED(M_PI)); }
+type atanpi(type x) { return slope_angle(x, NAMED(M_1_PI), K(1.0)); }
+type atan2(type y, type x) { return point_angle(y, x, K(1.0), NAMED(M_PI)); }
+type atan2pi(type y, type x) { return point_angle(y, x, NAMED(M_1_PI), K(1.0)); }
 #end

@@ -26,9 +26,9 @@ static double series(double r)
 #each real
 type exp(type x)
 {
-    type power, small_part;
     x = __weft_limit(x, PICK(-150.0f, -1200.0), PICK(100.0f, 800.0));
-    type r = __weft_exp_reduce(x, &power, &small_part) + small_part;
+    type n, power = __weft_exp_power(x, NAMED(M_LOG2E), &n);
+    type r = __weft_mad(n, -LN2_LOW, __weft_mad(n, -LN2_HIGH, x));
     return __weft_exp_scale(__weft_mad(series(r), r, K(1.0)), power);
 }
 #end

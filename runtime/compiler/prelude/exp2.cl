@@ -26,9 +26,8 @@ static double series(double r)
 #each real
 type exp2(type x)
 {
-    type n;
     x = __weft_limit(x, PICK(-220.0f, -1800.0), PICK(150.0f, 1200.0));
-    type power = __weft_exp_power(x, K(1.0), &n);
+    type n, power = __weft_exp_power(x, K(1.0), &n);
     type r = x - n;
     return __weft_exp_scale(__weft_mad(series(r), r, K(1.0)), power);
 }

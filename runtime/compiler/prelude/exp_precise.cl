@@ -27,10 +27,11 @@ static double series(double r)
  * one that the type can hold comes out exactly. */
 type __weft_exp_sum(type x, type tail, type shift)
 {
-    type limit = PICK(170.0f, 1400.0), power, small_part;
+    type limit = PICK(170.0f, 1400.0);
     tail = __weft_fabs(x) < limit ? tail : K(0.0);
-    type head = __weft_exp_reduce(__weft_limit(x, -limit, limit), &power, &small_part);
-    small_part += tail;
+    x = __weft_limit(x, -limit, limit);
+    type n, power = __weft_exp_power(x, NAMED(M_LOG2E), &n);
+    type head = __weft_mad(n, -LN2_HIGH, x), small_part = __weft_mad(n, -LN2_LOW, tail);
     type r = head + small_part;
     type high = K(1.0) + r;
     type low = __weft_mad(r * r, series(r), (K(1.0) - high) + r);
@@ -48,9 +49,9 @@ type exp10(type x)
 /* 2^n (e^r - 1) + (2^n - 1), worked out at half size because 2^n may overflow. */
 type expm1(type x)
 {
-    type power, small_part;
     type limited = __weft_limit(x, K(-40.0), PICK(89.0f, 710.0));
-    type head = __weft_exp_reduce(limited, &power, &small_part);
+    type n, power = __weft_exp_power(limited, NAMED(M_LOG2E), &n);
+    type head = __weft_mad(n, -LN2_HIGH, limited), small_part = n * -LN2_LOW;
     type r = head + small_part;
     type rest = __weft_mad(r * r, series(r), small_part);
     type scale = AS_TYPE((AS_UTYPE(power) - (EXPONENT_BIAS + 1)) << FRACTION_BITS);

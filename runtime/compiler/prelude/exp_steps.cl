@@ -21,15 +21,6 @@ type __weft_exp_power(type x, type factor, type *n)
     return power;
 }
 
-/* The first part of log(2) is short enough for its product with n to be exact. */
-type __weft_exp_reduce(type x, type *power, type *small_part)
-{
-    type n;
-    *power = __weft_exp_power(x, K(1.44269504088896340736), &n);
-    *small_part = n * PICK(-0x1.7f7d1cp-20f, 0x1.8432a1b0e2634p-43);
-    return __weft_mad(n, PICK(-0x1.62e4p-1f, -0x1.62e42fefa4p-1), x);
-}
-
 type __weft_exp_scale(type value, type power)
 {
     utype first = AS_UTYPE(power) >> 1, second = AS_UTYPE(power) - first;

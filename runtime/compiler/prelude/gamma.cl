@@ -76,7 +76,7 @@ static type stirling_parts(type a, type *low)
 
 type tgamma(type x)
 {
-    type a = __weft_fabs(x), reflection = PICK(-M_PI_F, -M_PI) / sinpi(a);
+    type a = __weft_fabs(x), reflection = -NAMED(M_PI) / sinpi(a);
     if ((x < K(0.0)) & (a == __weft_floor(a)))
         return (type)NAN;
     if (a < K(1.0))
@@ -100,7 +100,7 @@ type lgamma(type x)
     else
         result = __weft_mad(a - K(0.5), log_a - K(1.0), stirling_rest(a) - K(0.5));
     if (x < K(0.0)) {
-        type sine = __weft_fabs(sinpi(a)) * PICK(M_1_PI_F, M_1_PI);
+        type sine = __weft_fabs(sinpi(a)) * NAMED(M_1_PI);
         result = a == __weft_floor(a) ? (type)INFINITY : -log(sine) - (result + log_a);
     }
     return result;

@@ -5,7 +5,7 @@
 static type logarithm(type t, type a)
 {
     bool is_huge = a > K(0x1p55);
-    return log1p(is_huge ? a : t) + (is_huge ? PICK(M_LN2_F, M_LN2) : K(0.0));
+    return log1p(is_huge ? a : t) + (is_huge ? NAMED(M_LN2) : K(0.0));
 }
 
 type asinh(type x)

@@ -49,12 +49,12 @@ type __weft_log_reduce(type x, type *n)
 type log(type x)
 {
     type n, f = __weft_log_reduce(x, &n);
-    return __weft_mad(n, K(0.693147180559945309417), __weft_mad(f, excess(f), f));
+    return __weft_mad(n, NAMED(M_LN2), __weft_mad(f, excess(f), f));
 }
 
 type log2(type x)
 {
-    type n, f = __weft_log_reduce(x, &n), factor = K(1.44269504088896340736);
+    type n, f = __weft_log_reduce(x, &n), factor = NAMED(M_LOG2E);
     return __weft_mad(f, __weft_mad(excess(f), factor, factor), n);
 }
 
@@ -62,21 +62,19 @@ type log2(type x)
  * n stays so. */
 type log10(type x)
 {
-    type n, f = __weft_log_reduce(x, &n), factor = K(0.434294481903251827651);
+    type n, f = __weft_log_reduce(x, &n), factor = NAMED(M_LOG10E);
     type low = n * PICK(0x1.3509f8p-18f, 0x1.3fde623e2566bp-43);
     low = __weft_mad(f, __weft_mad(excess(f), factor, factor), low);
     return __weft_mad(n, PICK(0x1.344p-2f, 0x1.34413509f7p-2), low);
 }
 
-/* 1 + x has lost bits of x, so it gives only n, and f is worked out again from x. log(2) is in two
- * parts. */
+/* 1 + x has lost bits of x, so it gives only n, and f is worked out again from x. */
 type log1p(type x)
 {
     type n, f = __weft_log_reduce(K(1.0) + x, &n);
     type scale = AS_TYPE(AS_UTYPE(ROUNDER + EXPONENT_BIAS - n) << FRACTION_BITS);
     f = __weft_fabs(n) <= FRACTION_BITS ? __weft_mad(x, scale, scale - K(1.0)) : f;
-    type low = __weft_mad(f, excess(f), n * PICK(0x1.7f7d1cp-20f, 0x1.3de6af278ece6p-42));
-    type result = __weft_mad(n, PICK(0x1.62e4p-1f, 0x1.62e42fefa3p-1), f + low);
+    type result = __weft_mad(n, LN2_HIGH, f + __weft_mad(f, excess(f), n * LN2_LOW));
     return x == K(0.0) ? x : result;
 }
 #end

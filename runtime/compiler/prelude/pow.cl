@@ -42,9 +42,9 @@ type __weft_log_parts(type x, type *low)
     type rest = __weft_mad(cube_low, two_thirds, __weft_fma(cube, two_thirds, -term));
     rest = __weft_mad(s_low + s_low, __weft_mad(z, z, z) + K(1.0), rest);
     rest = __weft_mad(cube, __weft_mad(z, series(z), two_thirds_low), rest);
-    rest = __weft_mad(n, PICK(0x1.7f7d1cp-20f, -0x1.8432a1b0e2634p-43), rest);
+    rest = __weft_mad(n, LN2_LOW, rest);
 
-    type high = add_smaller(n * PICK(0x1.62e4p-1f, 0x1.62e42fefa4p-1), s + s, &rest);
+    type high = add_smaller(n * LN2_HIGH, s + s, &rest);
     high = add_smaller(high, term, &rest);
     type sum = high + rest;
     *low = (high - sum) + rest;
