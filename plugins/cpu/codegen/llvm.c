@@ -209,6 +209,8 @@ LLVMValueRef emit_add_function(const emitter *e, const char *name, LLVMTypeRef t
 {
     LLVMValueRef function = LLVMAddFunction(e->module, name, type);
     add_attribute(e, function, "nounwind", NULL);
+    /* Or LLVM deletes code that uses a null buffer, and a wrong kernel seems to succeed. */
+    add_attribute(e, function, "null_pointer_is_valid", NULL);
     /* A large kernel spills, and its frame must not step over the guard page. */
     add_attribute(e, function, "probe-stack", "inline-asm");
     if (e->kernel->isa == CPU_ISA_AVX512) {
