@@ -29,11 +29,12 @@ Test(run_cpu, opt_says_when_it_leaves_out_vectorization)
 
 Test(run_cpu, verify_fails_on_a_difference_and_saves_nothing)
 {
-    /* Devices choose different local sizes for a kernel that looks at its group. */
-    expect_command("echo 'kernel void k(global float *x) { x[get_global_id(0)] = "
-                   "get_local_size(0); }' >k.cl",
-                   0, "", "");
-    expect_command(RUN "k.cl x=zeros:4096 --verify --local 8", 0, "*verified*", "");
-    expect_command(RUN "k.cl x=zeros:4096 --verify --out x=x.npy || ls x.npy", 2, "",
-                   "*4096 of 4096 values of 'x' differ*tolerance of 0.0001*on cpu:0*No such file*");
+    /* A buffer's address is not the same on the two devices. */
+    expect_command("echo 'kernel void k(global ulong *x) { x[1] = (ulong)x; }' >k.cl", 0, "", "");
+    expect_command(
+        RUN "k.cl x=zeros:3 --global 1 --verify --out x=x.npy; status=$?; ls *.npy; exit $status",
+        1, "",
+        "*1 of 3 values of 'x' differ*tolerance of 0; the first is at ?1?*on cpu:0*No such file*");
+    expect_command(RUN "k.cl x=zeros:3 --global 1 --verify --tolerance 1e30", 0, "*verified*1e+30*",
+                   "");
 }
