@@ -314,5 +314,5 @@ uint64_t ir_evaluate_atomic(ir_atomic atomic, ir_type type, uint64_t old, const 
         return operands[0];
     if (atomic == IR_ATOMIC_COMPARE_EXCHANGE)
         return old == operands[0] ? operands[1] : old;
-    return ir_evaluate(arithmetic[atomic], type, type, (uint64_t[]){old, operands[0]});
+    return ir_evaluate(arithmetic[atomic], type, type, (uint64_t[3]){old, operands[0]});
 }

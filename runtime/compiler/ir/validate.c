@@ -26,14 +26,18 @@ typedef struct validator {
     node_state *nodes;
 } validator;
 
-static void require(validator *v, bool holds, const char *rule)
+static _Noreturn void fail(validator *v, const char *rule)
 {
-    if (holds)
-        return;
     if (!v->function)
         arena_fail(&v->scratch, WEFT_ERROR_INTERNAL, "%s", rule);
     arena_fail(&v->scratch, WEFT_ERROR_INTERNAL, "%s (the %s from line %u, in '%s')", rule,
                ir_ops[v->node->op].name, v->node->location.line, v->function->name);
+}
+
+static void require(validator *v, bool holds, const char *rule)
+{
+    if (!holds)
+        fail(v, rule);
 }
 
 static bool is_power_of_two(uint32_t number)
@@ -339,7 +343,8 @@ static void check_operands(validator *v, const ir_node *node)
 {
     for (size_t i = 0; i < node->operands.count; i++) {
         const ir_node *value = ir_operand(node, i);
-        require(v, value != NULL, "an operand is missing");
+        if (!value)
+            fail(v, "an operand is missing");
         if (ir_has(value, IR_FLOATING))
             check_floating(v, value);
         else
