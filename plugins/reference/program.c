@@ -179,21 +179,21 @@ static void flatten_load(flattener *f, const ir_node *node)
     }
 }
 
-static bool is_store_from(const ir_node *node, ir_location location)
+static bool copies_with(const ir_node *node, const ir_node *store)
 {
-    return node && node->op == IR_STORE && location.line &&
-           memcmp(&node->location, &location, sizeof location) == 0;
+    return node && (node->op == IR_STORE || node->op == IR_LOOP) && store->location.line &&
+           memcmp(&node->location, &store->location, sizeof store->location) == 0;
 }
 
-/* A struct is copied by stores that follow each other, and have one place in the source. */
+/* A struct is copied by a run of stores and loops that all have one place in the source. */
 static bool is_piece(const ir_node *store)
 {
-    const ir_node *before = store->previous, *after = store->next;
+    const ir_node *before = store->previous, *after = store->next, *around = store->region->owner;
     while (before && !ir_has(before, IR_WRITES | IR_CONSTRUCT))
         before = before->previous;
     while (after && !ir_has(after, IR_WRITES | IR_CONSTRUCT))
         after = after->next;
-    return is_store_from(before, store->location) || is_store_from(after, store->location);
+    return copies_with(before, store) || copies_with(after, store) || copies_with(around, store);
 }
 
 static void flatten_variable(flattener *f, const ir_node *node)
