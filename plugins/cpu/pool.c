@@ -25,8 +25,8 @@
 #define SHORT_NANOSECONDS 15000.0F
 /* A chunk should take long enough to hide the cost of claiming it. */
 #define CHUNK_NANOSECONDS 2000.0F
-/* Hopeful, since instructions mostly serve a vector of work-items each. */
-#define INSTRUCTION_NANOSECONDS 0.1F
+/* Only a first guess: a dispatch that it calls long is then measured. */
+#define INSTRUCTION_NANOSECONDS 0.25F
 
 /* Set in `unfinished` while the caller sleeps. */
 #define CALLER_ASLEEP 0x80000000U

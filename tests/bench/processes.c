@@ -20,15 +20,15 @@ static void write_input(const char *folder, const char *name, const argument *in
     free(path);
 }
 
-/* Runs in `folder`, which also holds every runtime's cache. */
+/* Runs in `folder`, which also holds its messages and every runtime's cache. */
 static _Noreturn void execute(const contender *who, const char *command, const char *folder)
 {
     static const char *const caches[] = {"WEFT_CACHE_DIR", "POCL_CACHE_DIR", "XDG_CACHE_HOME"};
     char *cache = format("%s/cache", folder);
     for (size_t i = 0; i < sizeof caches / sizeof *caches; i++)
         setenv(caches[i], cache, 1);
-    if (chdir(folder) != 0)
-        err(1, "cannot enter %s", folder);
+    if (chdir(folder) != 0 || !freopen("messages", "w", stderr))
+        err(1, "cannot use %s", folder);
     if (who->driver_file)
         execl(ONCE_PROGRAM, ONCE_PROGRAM, NULL);
     else
@@ -60,6 +60,12 @@ static double time_process(const contender *who, const char *command, const work
         execute(who, command, folder);
     bool succeeded = await_child(child, usage);
     double time = seconds_now() - before;
+    if (!succeeded) {
+        char *path = format("%s/messages", folder), *messages = read_file(path, NULL);
+        warnx("%s failed as a whole process:\n%s", who->name, messages);
+        free(messages);
+        free(path);
+    }
     return succeeded && (who->driver_file || verify_output(prepared, folder)) ? time : INFINITY;
 }
 

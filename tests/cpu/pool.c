@@ -156,7 +156,7 @@ Test(pool, serves_several_callers_at_once)
 
 Test(pool, a_small_dispatch_is_one_call_and_starts_no_thread)
 {
-    cpu_image_info info = {.grain = {16, 1, 1}, .group_cost = 8};
+    cpu_image_info info = {.grain = {16, 1, 1}, .group_cost = 2};
     census self = {.info = &info, .groups = {10000, 1, 1}};
     int threads_before = count_threads();
     cpu_pool *pool = cpu_pool_create(8);
