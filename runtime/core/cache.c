@@ -66,9 +66,7 @@ static char *make_path(const weft_context *context, XXH128_hash_t key)
 /* The file holds code that this process will run, so another user's is not trusted. */
 static bool read_entry(const char *path, XXH128_hash_t key, char **data, size_t *bytes)
 {
-    file_facts file;
-    if (system_examine(path, &file) != 0 || !file.is_regular || !file.is_private ||
-        system_read_file(path, FOLDER_BYTES, data, bytes) != 0 || *bytes < sizeof(header))
+    if (system_read_private_file(path, FOLDER_BYTES, data, bytes) != 0 || *bytes < sizeof(header))
         return false;
     header expected = make_header(key, *data + sizeof expected, *bytes - sizeof expected);
     return memcmp(*data, &expected, sizeof expected) == 0;

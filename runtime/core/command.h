@@ -140,6 +140,7 @@ weft_status failure_report_queue(weft_queue *queue);
 /* Leaves the failures of a queue that is going away for its buffers to report. */
 void failures_disown(weft_queue *queue);
 
+/* Logs that a failure was never reported. The context has no other user by now. */
 void failures_forget(weft_context *context);
 
 /* ---- schedule.c: these take the context's lock ---- */

@@ -62,13 +62,17 @@ static bool shares_queue(const command *reported, const command *failed)
     return reported->queue == failed->queue;
 }
 
+static const char *message_of(const command *failed)
+{
+    return failed->message ? failed->message : "there was no memory left to keep the cause";
+}
+
 weft_status failure_report(weft_context *context, command *over)
 {
     if (over->status == WEFT_OK)
         return WEFT_OK;
     forget_if(context, is_or_is_spoiled_by, over);
-    return FAIL(over->status, "%s",
-                over->message ? over->message : "a command failed, and memory ran out as well");
+    return FAIL(over->status, "%s", message_of(over));
 }
 
 weft_status failure_report_queue(weft_queue *queue)
@@ -97,5 +101,8 @@ void failures_disown(weft_queue *queue)
 
 void failures_forget(weft_context *context)
 {
+    if (!list_is_empty(&context->failures))
+        context_log(context, WEFT_LOG_WARNING, "a command failed, and nothing asked: %s",
+                    message_of(CONTAINER_OF(context->failures.next, command, link)));
     forget_if(context, NULL, NULL);
 }

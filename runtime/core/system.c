@@ -98,41 +98,62 @@ int system_examine(const char *path, file_facts *facts)
         .changed = nanoseconds(status.st_mtim),
         .used = nanoseconds(status.st_atim),
         .is_regular = S_ISREG(status.st_mode),
-        .is_private = status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH)),
     };
     return 0;
 }
 
 /* Reads to the end instead of asking for the size, which a pipe does not have. */
-static int read_all(FILE *file, size_t limit, char **data, size_t *bytes)
+static int read_all(int file, size_t limit, char **data, size_t *bytes)
 {
-    for (size_t capacity = 16 << 10;; capacity *= 2) {
-        char *grown = realloc(*data, capacity);
-        if (!grown)
-            return ENOMEM;
-        *data = grown;
-        *bytes += fread(grown + *bytes, 1, capacity - *bytes, file);
-        if (*bytes > limit)
-            return EFBIG;
-        if (*bytes < capacity)
-            return ferror(file) ? errno : 0;
+    size_t capacity = 0;
+    while (*bytes <= limit) {
+        if (*bytes == capacity) {
+            capacity = 2 * capacity + (16 << 10);
+            char *grown = realloc(*data, capacity);
+            if (!grown)
+                return ENOMEM;
+            *data = grown;
+        }
+        ssize_t got = TEMP_FAILURE_RETRY(read(file, *data + *bytes, capacity - *bytes));
+        if (got <= 0)
+            return got < 0 ? errno : 0;
+        *bytes += (size_t)got;
     }
+    return EFBIG;
 }
 
-int system_read_file(const char *path, size_t limit, char **data, size_t *bytes)
+/* Asks about the open file, because its path could be given to another meanwhile. */
+static bool is_private(int file)
+{
+    struct stat status;
+    return fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static int read_file(const char *path, bool only_private, size_t limit, char **data, size_t *bytes)
 {
     *data = NULL;
     *bytes = 0;
-    FILE *file = fopen(path, "rbe");
-    if (!file)
+    int file = open(path, O_RDONLY | O_CLOEXEC | (only_private ? O_NONBLOCK : 0));
+    if (file < 0)
         return errno;
-    int cause = read_all(file, limit, data, bytes);
-    (void)fclose(file);
+    int cause = only_private && !is_private(file) ? EPERM : read_all(file, limit, data, bytes);
+    close(file);
     if (cause) {
         free(*data);
         *data = NULL;
     }
     return cause;
+}
+
+int system_read_file(const char *path, size_t limit, char **data, size_t *bytes)
+{
+    return read_file(path, false, limit, data, bytes);
+}
+
+int system_read_private_file(const char *path, size_t limit, char **data, size_t *bytes)
+{
+    return read_file(path, true, limit, data, bytes);
 }
 
 static int write_all(int file, const char *data, size_t bytes)

@@ -27,13 +27,15 @@ typedef struct file_facts {
     uint64_t device, inode, bytes;
     uint64_t changed, used; /* In nanoseconds. Reading a file may take a day to show in `used`. */
     bool is_regular;
-    bool is_private; /* This user owns it, and no other may write it. */
 } file_facts;
 
 int system_examine(const char *path, file_facts *facts);
 
 /* Gives EFBIG past `limit` bytes. Free `data` with free(). */
 int system_read_file(const char *path, size_t limit, char **data, size_t *bytes);
+
+/* The same, but gives EPERM unless it is a regular file that only this user can have written. */
+int system_read_private_file(const char *path, size_t limit, char **data, size_t *bytes);
 
 /* Writes a private file of two parts. Others see all of it or none. */
 int system_replace_file(const char *path, const void *head, size_t head_bytes, const void *body,

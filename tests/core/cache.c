@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void set_up_cache(void)
@@ -16,11 +17,16 @@ static void set_up_cache(void)
 
 TestSuite(cache, .init = set_up_cache, .fini = tear_down, .timeout = 60);
 
+static const char *source_for(int amount)
+{
+    static char source[100];
+    (void)snprintf(source, sizeof source, "kernel void k(global int *x) { *x += %d; }", amount);
+    return source;
+}
+
 /* Runs a kernel in a new context, checks its result, and says whether it came from the cache. */
 static bool hits_with(const char *device, int amount, const char *optimizations)
 {
-    char source[100];
-    (void)snprintf(source, sizeof source, "kernel void k(global int *x) { *x += %d; }", amount);
     new_context();
     weft_program_options options = {.size = sizeof options, .optimizations = optimizations};
     weft_program *program = NULL;
@@ -29,7 +35,7 @@ static bool hits_with(const char *device, int amount, const char *optimizations)
     const weft_launch_info *info = NULL;
     weft_buffer *buffer = make_ints(1, 0);
     int compiles = gpu->compiles + plain->compiles;
-    OK(weft_program_create(context, source, &options, &program));
+    OK(weft_program_create(context, source_for(amount), &options, &program));
     OK(weft_program_find_kernel(program, NULL, &kernel));
     OK(weft_launch_create(make_queue(device), kernel, RANGE(1), ARGS(weft_arg_buffer(buffer)),
                           &launch));
@@ -43,6 +49,27 @@ static bool hits_with(const char *device, int amount, const char *optimizations)
 static bool hits(void)
 {
     return hits_with("gpu", 1, NULL);
+}
+
+/* Uses none of Criterion's assertions, which a forked child cannot report. */
+static bool run_in_child(int kernel_count)
+{
+    weft_queue *queue = NULL;
+    if (weft_context_create(NULL, &context) || weft_queue_create(context, "gpu", &queue))
+        return false;
+    for (int amount = 0; amount < kernel_count; amount++) {
+        weft_program *program = NULL;
+        const weft_kernel *kernel = NULL;
+        weft_buffer *buffer = NULL;
+        int got = -1;
+        if (weft_program_create(context, source_for(amount), NULL, &program) ||
+            weft_program_find_kernel(program, NULL, &kernel) ||
+            weft_buffer_create(context, sizeof got, &buffer) ||
+            weft_queue_launch(queue, kernel, RANGE(1), ARGS(weft_arg_buffer(buffer)), NULL) ||
+            weft_buffer_read(buffer, 0, &got, sizeof got) || got != amount)
+            return false;
+    }
+    return true;
 }
 
 /* The one path in the scratch folder that matches. */
@@ -105,8 +132,25 @@ Test(cache, a_damaged_file_never_reaches_the_plugin_and_is_replaced)
     }
     cr_assert_eq(chmod(path, 0666), 0);
     cr_assert_not(hits());
+    cr_assert(remove(path) == 0 && mkfifo(path, 0600) == 0);
+    cr_assert_not(hits());
     cr_assert_eq(gpu->loads, 0);
     cr_assert(hits());
+}
+
+Test(cache, processes_share_it)
+{
+    enum { PROCESSES = 6, KERNELS = 5 };
+    for (int i = 0; i < PROCESSES; i++) {
+        pid_t child = fork();
+        cr_assert_geq(child, 0);
+        if (child == 0)
+            _exit(run_in_child(KERNELS) ? 0 : 1);
+    }
+    for (int i = 0, status = -1; i < PROCESSES; i++)
+        cr_assert(wait(&status) > 0 && status == 0);
+    for (int amount = 0; amount < KERNELS; amount++)
+        cr_assert(hits_with("gpu", amount, NULL));
 }
 
 Test(cache, a_kernel_that_the_plugin_will_not_load_is_compiled)

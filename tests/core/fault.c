@@ -8,19 +8,38 @@
 
 CORE_SUITE(fault);
 
-static atomic_long live_blocks, allocations_until_fault;
-static _Thread_local long thread_allocations;
+static atomic_long live_blocks;
+/* Only the test's own thread is refused, since a sanitizer allocates as it starts each other one.
+ */
+static _Thread_local long thread_allocations, allocations_until_fault;
 
 /* A sanitizer allocates before it is ready to check anything. */
 #define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
 #define REPLACEMENT __attribute__((visibility("default"))) UNCHECKED
-#define FIND_ORIGINAL(name)                                                                        \
-    static __typeof__(name) *original;                                                             \
-    if (!original)                                                                                 \
-    original = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
+
+static struct {
+    void *(*malloc)(size_t);
+    void *(*calloc)(size_t, size_t);
+    void *(*realloc)(void *, size_t);
+    int (*posix_memalign)(void **, size_t, size_t);
+    void (*free)(void *);
+} original;
+
+/* All at the first allocation, because a later dlsym() may itself call free(). */
+static UNCHECKED void find_originals(void)
+{
+#define FIND(name) original.name = (__typeof__(original.name))dlsym(RTLD_NEXT, #name)
+    FIND(free);
+    FIND(malloc);
+    FIND(calloc);
+    FIND(realloc);
+    FIND(posix_memalign);
+}
 
 static UNCHECKED bool is_refused(void)
 {
+    if (!original.free)
+        find_originals();
     thread_allocations++;
     if (allocations_until_fault <= 0 || --allocations_until_fault != 0)
         return false;
@@ -36,37 +55,34 @@ static UNCHECKED void *counted(void *block)
 
 REPLACEMENT void *malloc(size_t bytes)
 {
-    FIND_ORIGINAL(malloc);
-    return is_refused() ? NULL : counted(original(bytes));
+    return is_refused() ? NULL : counted(original.malloc(bytes));
 }
 
 REPLACEMENT void *calloc(size_t count, size_t size)
 {
-    FIND_ORIGINAL(calloc);
-    return is_refused() ? NULL : counted(original(count, size));
+    return is_refused() ? NULL : counted(original.calloc(count, size));
 }
 
 REPLACEMENT void *realloc(void *block, size_t bytes)
 {
-    FIND_ORIGINAL(realloc);
     if (is_refused())
         return NULL;
-    return block ? original(block, bytes) : counted(original(NULL, bytes));
+    return block ? original.realloc(block, bytes) : counted(original.realloc(NULL, bytes));
 }
 
 REPLACEMENT int posix_memalign(void **block, size_t alignment, size_t bytes)
 {
-    FIND_ORIGINAL(posix_memalign);
-    int cause = is_refused() ? ENOMEM : original(block, alignment, bytes);
+    int cause = is_refused() ? ENOMEM : original.posix_memalign(block, alignment, bytes);
     live_blocks += cause == 0;
     return cause;
 }
 
 REPLACEMENT void free(void *block)
 {
-    FIND_ORIGINAL(free);
-    live_blocks -= block != NULL;
-    original(block);
+    if (!block)
+        return;
+    live_blocks--;
+    original.free(block);
 }
 
 #define STEP(call)                                                                                 \
@@ -148,7 +164,8 @@ Test(fault, any_allocation_may_fail)
         long before = live_blocks;
         allocations_until_fault = ++allocation;
         weft_status status = do_work();
-        reached = atomic_exchange(&allocations_until_fault, 0) <= 0;
+        reached = allocations_until_fault == 0;
+        allocations_until_fault = 0;
         if (status != WEFT_OK) {
             FAILS(status, WEFT_ERROR_MEMORY, "");
             OK(do_work());
@@ -169,7 +186,8 @@ Test(fault, making_a_context_may_run_out_of_memory)
     for (bool reached = true; reached;) {
         allocations_until_fault = ++allocation;
         weft_status status = weft_context_create(NULL, &context);
-        reached = atomic_exchange(&allocations_until_fault, 0) <= 0;
+        reached = allocations_until_fault == 0;
+        allocations_until_fault = 0;
         if (status != WEFT_OK) {
             FAILS(status, WEFT_ERROR_MEMORY, "out of memory");
             failures++;

@@ -175,6 +175,27 @@ Test(launch, a_large_range_is_split_with_the_right_ids)
     expect_ints(buffer, 2);
 }
 
+Test(launch, sizes_past_32_bits_are_kept_whole)
+{
+    const uint64_t far = (UINT64_C(1) << 30) + 5; /* An int's index, past 4 GiB. */
+    host->description.max_buffer_bytes = UINT64_MAX;
+    host->target.max_group_count[0] = UINT32_MAX;
+    weft_buffer *vast = make_buffer((far + 1) * sizeof(int));
+    weft_launch *launch = make_add(make_queue("host"), make_ints(1, 0), 7);
+    OK(weft_launch_set_arg(launch, 0, weft_arg_buffer(vast)));
+    cr_assert_eq(host->compiles, 2);
+    weft_range range = weft_range_1d(1);
+    range.offset[0] = far;
+    OK(weft_launch_set_range(launch, &range));
+    OK(weft_launch_run(launch));
+    cr_assert(read_int(vast, far) == 7 && read_int(vast, 5) == 0);
+
+    host->skips_kernels = true;
+    OK(weft_launch_set_range(launch, RANGE(UINT64_C(1) << 33)));
+    OK(weft_launch_run(launch));
+    cr_assert_eq(host->dispatches, 1 + 3);
+}
+
 Test(launch, an_empty_range_does_nothing)
 {
     OK(mark("gpu", seeing_source, SHAPE(2, .global = {8, 0})));

@@ -344,7 +344,9 @@ static void run_until(const backend *inner, weft_plugin_queue *queue, const weft
         step *next = queue->first;
         queue->first = next->next;
         if (next->kind == STEP_EVENT) {
-            *next->event = (weft_plugin_event){queue, true, queue->status, queue->error};
+            next->event->reached = true;
+            next->event->status = queue->status;
+            next->event->error = queue->error;
             queue->status = WEFT_OK;
         } else if (queue->status == WEFT_OK) {
             queue->status =

@@ -192,6 +192,13 @@ Test(queue, a_failure_is_seen_by_whoever_reads_its_output)
     }
 }
 
+Test(queue, a_failure_that_nothing_asked_about_is_logged)
+{
+    OK(weft_launch_submit(make_overrun(make_queue("gpu"), make_ints(4, 0)), NULL));
+    end_context();
+    CONTAINS(logged, "warning: a command failed, and nothing asked: <source>:1");
+}
+
 enum { THREADS = 8, ROUNDS = 60 };
 
 typedef struct crowd {
