@@ -6,8 +6,8 @@
  * the end of the innermost masked construct, where the parked ones wake up. */
 #include "plugins/cpu/codegen/emit.h"
 
-/* Up to this many operations, running an arm for nobody is cheaper than a test. */
-enum { MAX_UNTESTED_NODES = 16 };
+/* Up to this much work, running an arm for nobody is cheaper than a test. */
+enum { MAX_UNTESTED_NODES = 16, MAX_UNTESTED_LOOP_RESULTS = 3 };
 
 struct exit_point {
     LLVMBasicBlockRef block;
@@ -165,14 +165,18 @@ static void emit_loop(gang *g, const ir_node *loop)
     emit_region(g, loop->body);
 }
 
-static bool is_cheap(const ir_region *arm)
+static bool is_cheap(const gang *g, const ir_region *arm)
 {
     const ir_node *node = arm->first;
     for (unsigned count = 0; count < MAX_UNTESTED_NODES; count++, node = node->next) {
         if (!ir_has(node, IR_PURE) || ir_has(node, IR_COSTLY))
             break;
     }
-    return node->op == IR_BREAK;
+    if (node->op != IR_BREAK || node->target->op != IR_LOOP)
+        return node->op == IR_BREAK;
+    /* On most trips nobody leaves, so this test is well predicted. */
+    unsigned vectors = g->form.rows * g->form.lanes / g->out->kernel->lanes;
+    return node->operands.count * vectors <= MAX_UNTESTED_LOOP_RESULTS;
 }
 
 static void emit_arm(gang *g, const ir_node *branch, const ir_region *arm,
@@ -185,7 +189,7 @@ static void emit_arm(gang *g, const ir_node *branch, const ir_region *arm,
         g->mask.row[row] =
             entering->row[row] ? LLVMBuildAnd(builder, entering->row[row], takes, "") : takes;
     }
-    if (!is_cheap(arm))
+    if (!is_cheap(g, arm))
         resume_if_none_active(g);
     emit_region(g, arm);
 }

@@ -36,11 +36,23 @@ static void end_loop(const emitter *e, const counter *c)
     emit_continue_if(e, LLVMBuildICmp(e->builder, LLVMIntUGE, next, c->end, ""), c->head, false);
 }
 
-/* Loops over one step of `outer`, in smaller steps. */
-static counter subdivide(const emitter *e, const counter *outer, unsigned step)
+/* The same value, with its origin hidden from LLVM. */
+static LLVMValueRef conceal(const emitter *e, LLVMValueRef value)
 {
-    LLVMValueRef ends[] = {next_value(e, outer), outer->end};
-    return begin_loop(e, outer->value, emit_operation(e, IR_UMIN, IR_I32, IR_I32, ends), step);
+    LLVMValueRef slot = emit_slot(e, LLVMTypeOf(value));
+    LLVMSetVolatile(LLVMBuildStore(e->builder, value, slot), true);
+    LLVMValueRef copy = emit_read_slot(e, slot);
+    LLVMSetVolatile(copy, true);
+    return copy;
+}
+
+/* Loops over one step of `outer`, in smaller steps. If LLVM saw how the two loops are related, it
+ * would keep the general path's counters up to date in the fast path's loop. */
+static counter subdivide(const emitter *e, counter outer, unsigned step)
+{
+    outer.value = conceal(e, outer.value);
+    LLVMValueRef ends[] = {next_value(e, &outer), outer.end};
+    return begin_loop(e, outer.value, emit_operation(e, IR_UMIN, IR_I32, IR_I32, ends), step);
 }
 
 typedef struct sweep {
@@ -74,7 +86,7 @@ static void emit_general_path(const sweep *s)
 {
     const emitter *e = s->out;
     unsigned lanes = e->kernel->lanes;
-    counter y = subdivide(e, &s->y, 1), x = subdivide(e, &s->x, lanes);
+    counter y = subdivide(e, s->y, 1), x = subdivide(e, s->x, lanes);
     gang g = place_gang(s, (gang_form){s->form.id, lanes, .rows = 1}, &x, &y);
     if (!divides_row(s, lanes)) {
         LLVMValueRef left = emit_splat(e, LLVMBuildSub(e->builder, x.end, x.value, ""), lanes);

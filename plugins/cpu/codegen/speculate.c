@@ -5,6 +5,8 @@
  * when they are a whole span apart the operand passed through unchanged. */
 #include "plugins/cpu/codegen/emit.h"
 
+#include <stdlib.h>
+
 static bool is_signed(ir_op op)
 {
     return op == IR_SLT || op == IR_SLE || op == IR_SMIN || op == IR_SMAX || op == IR_SEXT ||
@@ -30,14 +32,18 @@ static LLVMValueRef speculate_select(const gang *g, const ir_node *node, unsigne
     return gang_value(g, ir_operand(node, wants_true ? 1 : 2), row);
 }
 
-/* Equality is not monotonic: the bet is that no lane hits `fixed`. */
-static LLVMValueRef speculate_equality(const gang *g, ir_op op, LLVMValueRef low, LLVMValueRef high,
-                                       LLVMValueRef fixed)
+/* Lanes compare alike unless `fixed` lies among them. Whether the ends count depends on which way
+ * a tie goes, and for equality both do. */
+static void require_alike(const gang *g, ir_op op, bool moves_on_left, LLVMValueRef low,
+                          uint64_t span, LLVMValueRef fixed)
 {
     LLVMBuilderRef builder = g->out->builder;
-    require(g, LLVMIntUGT, LLVMBuildSub(builder, fixed, low, ""),
-            LLVMBuildSub(builder, high, low, ""));
-    return emit_integer(emit_type(g->out, IR_BOOL, 0), op == IR_NE);
+    LLVMTypeRef type = LLVMTypeOf(low);
+    bool is_equality = op == IR_EQ || op == IR_NE;
+    bool tie_goes_up = !is_equality && (op == IR_SLT || op == IR_ULT) == moves_on_left;
+    LLVMValueRef edge = LLVMBuildSub(builder, fixed, emit_integer(type, tie_goes_up), "");
+    require(g, LLVMIntUGE, LLVMBuildSub(builder, edge, low, ""),
+            emit_integer(type, span + is_equality));
 }
 
 static LLVMValueRef speculate_row(const gang *g, const ir_node *node, unsigned row)
@@ -58,9 +64,8 @@ static LLVMValueRef speculate_row(const gang *g, const ir_node *node, unsigned r
 
     LLVMValueRef first = operands[moving], last = last_lane(g, first, stride);
     LLVMValueRef low = stride > 0 ? first : last, high = stride > 0 ? last : first;
-    if (node->op == IR_EQ || node->op == IR_NE)
-        return speculate_equality(g, node->op, low, high, operands[!moving]);
-    require(g, is_signed(node->op) ? LLVMIntSLT : LLVMIntULT, low, high);
+    if (node->op != IR_EQ && node->op != IR_NE)
+        require(g, is_signed(node->op) ? LLVMIntSLT : LLVMIntULT, low, high);
     if (node->op >= IR_SMIN && node->op <= IR_UMAX) {
         bool is_minimum = node->op == IR_SMIN || node->op == IR_UMIN;
         LLVMIntPredicate at_most = is_signed(node->op) ? LLVMIntSLE : LLVMIntULE;
@@ -69,7 +74,10 @@ static LLVMValueRef speculate_row(const gang *g, const ir_node *node, unsigned r
         return first;
     }
     LLVMValueRef result = emit_operation(e, node->op, node->type, operand_type, operands);
-    if (node->op != IR_SEXT && node->op != IR_ZEXT) {
+    if (node->type == IR_BOOL) {
+        uint64_t span = (uint64_t)llabs(stride) * (g->form.lanes - 1);
+        require_alike(g, node->op, moving == 0, low, span, operands[!moving]);
+    } else if (node->op != IR_SEXT && node->op != IR_ZEXT) {
         operands[moving] = last;
         require(g, LLVMIntEQ, emit_operation(e, node->op, node->type, operand_type, operands),
                 last_lane(g, result, g->shapes[node->id].stride));
