@@ -123,11 +123,31 @@ static void skip_sampler(parser *p, const declarator *declared)
         advance(p);
 }
 
+/* Indexing a table is far cheaper than filling a private array in every work-item. */
+static symbol *table_behind(parser *p, const symbol *array)
+{
+    enum { MAX_BYTES = 1 << 16 };
+    const initializer *contents = array->initializer;
+    if (type_holds_pointers(array->type) || type_bytes(array->type) > MAX_BYTES)
+        return NULL;
+    for (size_t i = 0; i < contents->parts.count; i++)
+        if (contents->parts.items[i].value && !evaluate(p->program, contents->parts.items[i].value))
+            return NULL;
+    const type *t = type_qualified(p->memory, array->type, (qualifiers){.space = IR_READ_ONLY});
+    symbol *table = make_symbol(p, SYMBOL_VARIABLE, array->name, array->location, t);
+    table->initializer = contents;
+    define_table(p, table);
+    return table;
+}
+
 static void define_private(parser *p, symbol *variable)
 {
     const type *t = variable->type;
-    if (variable->initializer && t->lanes && t->qualifiers.is_const && !t->qualifiers.is_volatile)
+    bool is_fixed = variable->initializer && t->qualifiers.is_const && !t->qualifiers.is_volatile;
+    if (is_fixed && t->lanes)
         variable->value = evaluate(p->program, variable->initializer->parts.items[0].value);
+    if (is_fixed && t->kind == TYPE_ARRAY)
+        variable->table = table_behind(p, variable);
     LIST_PUSH(p->memory, &p->block->variables, variable);
     add_statement(p, STATEMENT_DECLARE, variable->location)->symbol = variable;
 }

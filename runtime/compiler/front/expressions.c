@@ -24,8 +24,10 @@ static expression *parse_name(parser *p)
 {
     const token *name = advance(p);
     symbol *s = find_symbol(p->unit, name->name, SYMBOL_VARIABLE);
-    if (s && s->kind == SYMBOL_VARIABLE)
+    if (s && s->kind == SYMBOL_VARIABLE) {
+        check_for_image(p, s->type, name);
         return make_variable(p, s, name->location);
+    }
     if (s && s->kind == SYMBOL_ENUMERATOR)
         return make_constant(p, s->type, name->location, s->value->bits);
     if (find_type(p, name))

@@ -81,18 +81,31 @@ static bool is_image_type(const type *t)
     return t->kind == TYPE_IMAGE;
 }
 
-/* Finds a type or a variable of the file that is an image or a sampler, in a range of tokens. */
-static const token *find_image(const parser *p, const token *first, const token *end)
+void check_for_image(parser *p, const type *t, const token *name)
 {
-    for (const token *t = first + 1; t < end; t++) {
-        if (!is_name(t) || t[-1].kind == TOKEN_DOT || t[-1].kind == TOKEN_ARROW)
-            continue;
-        const symbol *s = find_symbol(p->unit, t->name, SYMBOL_VARIABLE);
-        const type *meant = s ? s->type : type_predefined(t->name->text);
-        if (meant && is_image_type(meant))
-            return t;
+    if (p->function && is_image_type(t)) {
+        p->function->image_use = &name->location;
+        arena_fail(p->memory, WEFT_ERROR_UNSUPPORTED, "%s", "");
     }
-    return NULL;
+}
+
+static void parse_own_body(void *data)
+{
+    parser *p = data;
+    parse_body(p, p->function);
+}
+
+/* False if check_for_image() gave the body up. */
+static bool try_body(parser *p, function *f)
+{
+    p->function = f;
+    weft_status status = arena_run(p->memory, parse_own_body, p);
+    if (status != WEFT_OK && !f->image_use) {
+        char message[sizeof p->memory->message];
+        memcpy(message, p->memory->message, sizeof message);
+        arena_fail(p->memory, status, "%s", message);
+    }
+    return status == WEFT_OK;
 }
 
 static void check_signature(parser *p, function *f)
@@ -110,7 +123,7 @@ static void check_signature(parser *p, function *f)
     }
 }
 
-/* The bodies of the prelude wait until they are called, and one with images is never parsed. */
+/* The bodies of the prelude wait until they are called, and one with images is passed over. */
 void define_function(parser *p, function *f, const declarator *declared)
 {
     if (p->function)
@@ -125,16 +138,14 @@ void define_function(parser *p, function *f, const declarator *declared)
 
     parser after = *p;
     skip_brackets(&after);
-    if (!p->unit) {
+    if (!p->unit)
         LIST_PUSH(p->memory, &p->program->definitions, f);
-        const token *image = f->image_use ? NULL : find_image(p, p->token, after.token);
-        if (image)
-            f->image_use = &image->location;
+    if (p->unit || f->image_use || !try_body(p, f)) {
+        leave_function(p);
+        p->token = after.token;
+        p->previous = after.previous;
+        p->contracts = after.contracts;
     }
-    if (p->unit || f->image_use)
-        *p = after;
-    else
-        parse_body(p, f);
 }
 
 static void visit(program *whole, function *f, unsigned depth)
@@ -150,7 +161,7 @@ static void visit(program *whole, function *f, unsigned depth)
         if (call.callee->is_being_visited)
             front_error(whole->state, call.location,
                         "recursion is not allowed in OpenCL C: this call leads back to '%s'",
-                        f->name->text);
+                        call.callee->name->text);
         if (!call.callee->height && depth < MAX_CALL_DEPTH)
             visit(whole, call.callee, depth + 1);
         if (!call.callee->height || depth + call.callee->height > MAX_CALL_DEPTH)

@@ -39,6 +39,7 @@ struct lowering {
     ir_node *result;  /* Where a struct is returned. */
     ir_node *pending; /* The variable that jumps.c describes. */
     assignment *assignment;
+    const expression *read_variable; /* The one that the load being lowered reads a part of. */
 };
 
 /* ---- Operations and constructs (lower_operations.c). Those on constants are folded. ---- */
@@ -101,6 +102,7 @@ void allocate_variable(lowering *l, symbol *variable);
 place variable_place(lowering *l, symbol *variable);
 /* Of an lvalue, or of any struct or union. */
 place lower_place(lowering *l, const expression *e);
+ir_node **lower_load(lowering *l, const expression *e);
 ir_node **load(lowering *l, place from);
 void store(lowering *l, place to, ir_node *const *values);
 void copy(lowering *l, place to, place from);

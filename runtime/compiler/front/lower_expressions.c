@@ -14,13 +14,6 @@ static ir_node **lower_known(lowering *l, const type *t, const constant *known)
     return lanes;
 }
 
-static ir_node **lower_load(lowering *l, const expression *e)
-{
-    place from = lower_place(l, e);
-    locate(l, e->location);
-    return load(l, from);
-}
-
 static ir_node **lower_components(lowering *l, const expression *e)
 {
     const expression *vector = e->operands[0];

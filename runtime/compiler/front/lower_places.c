@@ -113,14 +113,22 @@ static place lower_lane(lowering *l, const expression *e)
     return element_place(l, vector, lane);
 }
 
+/* For a[i] where `a` is an array, or &a + i; otherwise NULL. */
+static const expression *indexed_array(const expression *dereference)
+{
+    const expression *pointer = dereference->operands[0];
+    bool is_indexed = pointer->kind == EXPRESSION_OFFSET && pointer->operation == TOKEN_PLUS &&
+                      pointer->operands[0]->kind == EXPRESSION_ADDRESS;
+    return is_indexed ? pointer->operands[0]->operands[0] : NULL;
+}
+
 /* An array in a packed struct is less aligned than the type of its elements says. */
 static place lower_dereference(lowering *l, const expression *e)
 {
     const expression *pointer = e->operands[0];
-    if (pointer->kind != EXPRESSION_OFFSET || pointer->operation != TOKEN_PLUS ||
-        pointer->operands[0]->kind != EXPRESSION_ADDRESS)
+    if (!indexed_array(e))
         return make_place(e->type, lower_value(l, pointer)[0]);
-    place array = lower_place(l, pointer->operands[0]->operands[0]);
+    place array = lower_place(l, indexed_array(e));
     const expression *index = pointer->operands[1];
     ir_node *number = emit_cast(l, lower_value(l, index)[0], index->type, &type_ptrdiff);
     locate(l, e->location);
@@ -136,7 +144,8 @@ place lower_place(lowering *l, const expression *e)
         initialize_variable(l, e->symbol);
         return variable_place(l, e->symbol);
     case EXPRESSION_VARIABLE:
-        return variable_place(l, e->symbol);
+        return variable_place(l, e == l->read_variable && e->symbol->table ? e->symbol->table
+                                                                           : e->symbol);
     case EXPRESSION_DEREFERENCE:
         return lower_dereference(l, e);
     case EXPRESSION_MEMBER:
@@ -221,6 +230,21 @@ ir_node **load(lowering *l, place from)
         }
     }
     return values;
+}
+
+ir_node **lower_load(lowering *l, const expression *e)
+{
+    const expression *whole = e;
+    while (whole && whole->kind != EXPRESSION_VARIABLE) {
+        bool is_part = whole->kind >= EXPRESSION_MEMBER && whole->kind <= EXPRESSION_LANE;
+        whole = is_part                                 ? whole->operands[0]
+                : whole->kind == EXPRESSION_DEREFERENCE ? indexed_array(whole)
+                                                        : NULL;
+    }
+    l->read_variable = whole;
+    place from = lower_place(l, e);
+    locate(l, e->location);
+    return load(l, from);
 }
 
 void store(lowering *l, place to, ir_node *const *values)

@@ -163,9 +163,12 @@ const token *expect(parser *p, token_kind kind)
 
 const token *expect_name(parser *p)
 {
-    if (keyword_of(p->token))
-        parser_error(p, p->token->location, "expected a name, but '%s' is a keyword",
-                     p->token->name->text);
+    /* In "int local = 1", the name has already been taken for a qualifier. */
+    keyword before = keyword_of(p->previous);
+    bool was_taken = !p->token->name && before >= KEYWORD_PRIVATE && before <= KEYWORD_KERNEL;
+    const token *word = was_taken ? p->previous : p->token;
+    if (keyword_of(word))
+        parser_error(p, word->location, "expected a name, but '%s' is a keyword", word->name->text);
     if (!is_name(p->token))
         fail_expecting(p, "a name");
     return advance(p);
@@ -173,9 +176,11 @@ const token *expect_name(parser *p)
 
 void skip_brackets(parser *p)
 {
+    bool contracts = p->contracts;
     const token *first = advance(p);
     token_kind closing = first->kind == TOKEN_LEFT_BRACE ? TOKEN_RIGHT_BRACE : TOKEN_RIGHT_PAREN;
     for (size_t open = 1; open; advance(p)) {
+        p->contracts = contracts;
         if (at(p, TOKEN_END))
             parser_error(p, first->location, "this '%s' is never closed",
                          token_kind_text(first->kind));

@@ -201,6 +201,8 @@ void define_table(parser *p, symbol *variable);
 
 function *declare_function(parser *p, const specifiers *base, const declarator *declared);
 void define_function(parser *p, function *f, const declarator *declared);
+/* If `t` is an image or a sampler, marks the function and gives up on the rest of its body. */
+void check_for_image(parser *p, const type *t, const token *name);
 /* Parses the bodies of the built-ins that `f` needs, and refuses recursion. */
 void check_calls(program *whole, function *f);
 
@@ -212,6 +214,8 @@ expression *parse_value_initializer(parser *p, const type *t);
 /* ---- Statements (statements.c, jumps.c) ---- */
 
 void parse_body(parser *p, function *f);
+/* Returns to the file's scope, from any place in a body. */
+void leave_function(parser *p);
 statement *add_statement(parser *p, statement_kind kind, ir_location location);
 void route_goto(parser *p, statement *jump);
 void route_case(parser *p, statement *label, ir_location location);

@@ -142,7 +142,9 @@ static bool parse_type_specifier(parser *p, const type **named, basic_words *wor
         if (has_type)
             return false;
         *named = find_type(p, p->token);
-        return *named && advance(p);
+        if (*named)
+            check_for_image(p, *named, advance(p));
+        return *named;
     }
     if (word > KEYWORD_TYPEOF)
         return false;

@@ -330,6 +330,17 @@ static void parse_statement(parser *p)
     }
 }
 
+void leave_function(parser *p)
+{
+    while (p->scope)
+        leave_scope(p);
+    for (size_t i = 0; i < p->labels.count; i++)
+        forget(p->labels.items[i]);
+    p->gotos.count = p->labels.count = p->nesting = 0;
+    p->function = NULL;
+    p->loop = p->selection = NULL;
+}
+
 /* body: compound, in one scope with the parameters */
 void parse_body(parser *p, function *f)
 {
@@ -344,8 +355,5 @@ void parse_body(parser *p, function *f)
 
     for (size_t i = 0; i < p->gotos.count; i++)
         route_goto(p, p->gotos.items[i]);
-    for (size_t i = 0; i < p->labels.count; i++)
-        forget(p->labels.items[i]);
-    p->gotos.count = p->labels.count = 0;
-    p->function = NULL;
+    leave_function(p);
 }

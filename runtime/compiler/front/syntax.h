@@ -57,8 +57,9 @@ struct symbol {
     const initializer *initializer;
     const constant *value; /* Of an enumerator, or a variable that never changes; or NULL. */
     const uint8_t *data;   /* Of a defined variable in constant memory. */
-    function *function;    /* The first overload. */
-    statement *label;      /* NULL until the label is defined. */
+    symbol *table;      /* A copy of a private array that never changes, to read from; or NULL. */
+    function *function; /* The first overload. */
+    statement *label;   /* NULL until the label is defined. */
 
     ir_object *object; /* These two are set by lowering. */
     ir_node *address;

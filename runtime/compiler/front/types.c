@@ -84,9 +84,13 @@ const type *type_predefined(const char *name)
         const char *name;
         const type *type;
     } aliases[] = {
-        {"size_t", &type_size},       {"uintptr_t", &type_size},
-        {"ptrdiff_t", &type_ptrdiff}, {"intptr_t", &type_ptrdiff},
-        {"event_t", &type_size},      {"cl_mem_fence_flags", &scalars[SCALAR_UINT].shapes[0]},
+        {"size_t", &type_size},
+        {"uintptr_t", &type_size},
+        {"ptrdiff_t", &type_ptrdiff},
+        {"intptr_t", &type_ptrdiff},
+        {"_Bool", &scalars[SCALAR_BOOL].shapes[0]},
+        {"event_t", &type_size},
+        {"cl_mem_fence_flags", &scalars[SCALAR_UINT].shapes[0]},
     };
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (strcmp(name, aliases[i].name) == 0)
