@@ -55,11 +55,13 @@ static void emit_callee_code(emitter *e, emit_callee callee)
     unsigned count = (unsigned)body->parameters.count;
     for (unsigned i = 0; i < count; i++)
         g.values[body->parameters.items[i]->id].row[0] = LLVMGetParam(callee.code, i);
-    g.mask.row[0] = LLVMGetParam(callee.code, count);
 
     LLVMValueRef zeros = LLVMConstNull(LLVMGetReturnType(LLVMGlobalGetValueType(callee.code)));
     LLVMBasicBlockRef empty_row = emit_block(e);
-    emit_continue_if(e, emit_any(e, g.mask.row[0]), empty_row, true);
+    if (callee.lanes > 1) {
+        g.mask.row[0] = LLVMGetParam(callee.code, count);
+        emit_continue_if(e, emit_any(e, g.mask.row[0]), empty_row, true);
+    }
     gang_run(&g, callee.function);
     LLVMValueRef results = zeros;
     for (unsigned i = 0; i < body->results.count; i++)

@@ -60,7 +60,7 @@ typedef struct gang {
 
 /* ---- LLVM in fewer words (llvm.c) ---- */
 
-/* A vector of `lanes`, or a scalar if that is 0. */
+/* A vector of `lanes`, or a scalar if that is 0 or 1. */
 LLVMTypeRef emit_type(const emitter *e, ir_type type, unsigned lanes);
 unsigned emit_lanes(LLVMValueRef value);
 LLVMValueRef emit_i32(const emitter *e, uint64_t value);

@@ -15,7 +15,7 @@ static LLVMTypeRef scalar_type(const emitter *e, ir_type type)
 
 LLVMTypeRef emit_type(const emitter *e, ir_type type, unsigned lanes)
 {
-    return lanes ? LLVMVectorType(scalar_type(e, type), lanes) : scalar_type(e, type);
+    return lanes > 1 ? LLVMVectorType(scalar_type(e, type), lanes) : scalar_type(e, type);
 }
 
 static bool is_vector(LLVMTypeRef type)

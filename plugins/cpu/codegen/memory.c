@@ -266,7 +266,6 @@ void gang_access(gang *g, const ir_node *access)
         else
             transfer_vectors(&t, g, pointer, row);
         for (unsigned i = 0; i < t.count && !t.is_store; i++)
-            g->values[(access->op == IR_LOAD ? access : access->results.items[i])->id].row[row] =
-                t.values[i];
+            g->values[ir_access_output(access, i)->id].row[row] = t.values[i];
     }
 }

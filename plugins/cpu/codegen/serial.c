@@ -76,11 +76,26 @@ static LLVMValueRef lane_address(const emitter *e, LLVMValueRef slot, LLVMValueR
     return LLVMBuildGEP2(e->builder, element, slot, &lane, 1, "");
 }
 
+static size_t output_count(const ir_node *access)
+{
+    return access->op == IR_STORE ? 0 : ir_access_count(access);
+}
+
+static void access_alone(gang *g, const ir_node *node)
+{
+    LLVMValueRef in[1 + IR_MAX_WIDE] = {0}, out[IR_MAX_WIDE] = {0};
+    for (size_t i = 0; i < node->operands.count; i++)
+        in[i] = gang_value(g, ir_operand(node, i), 0);
+    access_one(g->out, node, in, out);
+    for (size_t i = 0; i < output_count(node); i++)
+        g->values[ir_access_output(node, i)->id].row[0] = out[i];
+}
+
 static void access_row(gang *g, const ir_node *node, unsigned row)
 {
     const emitter *e = g->out;
     LLVMBuilderRef builder = e->builder;
-    size_t outputs = node->op == IR_STORE ? 0 : ir_access_count(node);
+    size_t outputs = output_count(node);
     LLVMValueRef in_slots[1 + IR_MAX_WIDE] = {0}, out_slots[IR_MAX_WIDE] = {0};
     for (size_t i = 0; i < node->operands.count; i++) {
         if (g->shapes[ir_operand(node, i)->id].lanes != LANES_UNIFORM)
@@ -111,12 +126,15 @@ static void access_row(gang *g, const ir_node *node, unsigned row)
 
     emit_enter(e, done);
     for (size_t i = 0; i < outputs; i++)
-        g->values[(node->results.count ? node->results.items[i] : node)->id].row[row] =
-            emit_read_slot(e, out_slots[i]);
+        g->values[ir_access_output(node, i)->id].row[row] = emit_read_slot(e, out_slots[i]);
 }
 
 void gang_access_serially(gang *g, const ir_node *access)
 {
+    if (g->form.lanes == 1) {
+        access_alone(g, access);
+        return;
+    }
     for (unsigned row = 0; row < g->form.rows; row++)
         access_row(g, access, row);
 }

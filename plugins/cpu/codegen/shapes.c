@@ -31,7 +31,7 @@ static row_kind any_rows(const analysis *a)
 
 static shape varying(const analysis *a)
 {
-    return (shape){LANES_VARYING, .rows = any_rows(a)};
+    return (shape){a->form.lanes > 1 ? LANES_VARYING : LANES_UNIFORM, .rows = any_rows(a)};
 }
 
 static void set_stride(shape *s, ir_type type, uint64_t stride)

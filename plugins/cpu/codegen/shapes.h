@@ -52,7 +52,8 @@ typedef struct gang_form {
     bool is_whole_group; /* The gang is the group: every local id is varying. */
 } gang_form;
 
-/* A shape for each node, by id. A function's parameters are varying. */
+/* A shape for each node, by id. A function's parameters are varying. In a gang of one work-item
+ * everything is uniform, so its code has no vectors and no masks. */
 const shape *shapes_analyze(const ir_function *function, gang_form form);
 
 static inline bool shape_is_scalar(const shape *s)

@@ -75,8 +75,10 @@ LLVMValueRef gang_vector(const gang *g, const ir_node *value, unsigned row)
     const shape *s = &g->shapes[value->id];
     LLVMValueRef held = gang_value(g, value, row);
     unsigned lanes = g->form.lanes;
-    if (s->lanes != LANES_LINEAR)
-        return s->lanes == LANES_UNIFORM ? emit_splat(e, held, lanes) : held;
+    if (lanes == 1 || !shape_is_scalar(s))
+        return held;
+    if (s->lanes == LANES_UNIFORM)
+        return emit_splat(e, held, lanes);
     if (ir_is_pointer(value->type))
         return emit_displace(e, held, emit_steps(e, IR_I32, lanes, s->stride));
     return LLVMBuildAdd(e->builder, emit_splat(e, held, lanes),

@@ -226,6 +226,11 @@ size_t ir_access_count(const ir_node *access)
     return access->op == IR_LOAD_WIDE ? access->results.count : 1;
 }
 
+const ir_node *ir_access_output(const ir_node *access, size_t index)
+{
+    return access->op == IR_LOAD_WIDE ? access->results.items[index] : access;
+}
+
 bool ir_has_effect(const ir_node *node)
 {
     /* Calls that touch memory are always inlined, before any pass that asks this. */

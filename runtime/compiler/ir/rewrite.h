@@ -73,6 +73,7 @@ static inline bool ir_is_access(const ir_node *node)
 /* The values that an access reads or writes. */
 ir_type ir_access_type(const ir_node *access);
 size_t ir_access_count(const ir_node *access);
+const ir_node *ir_access_output(const ir_node *access, size_t index); /* Not for a store. */
 
 /* Whether running the node could be noticed even if its values were not used. */
 bool ir_has_effect(const ir_node *node);

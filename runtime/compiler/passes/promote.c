@@ -152,7 +152,7 @@ static void replay_access(promoter *p, ir_node *access)
         if (access->op == IR_STORE) {
             place->value = reinterpret(&builder, ir_operand(access, i + 1), place->type);
         } else {
-            const ir_node *loaded = access->op == IR_LOAD ? access : access->results.items[i];
+            const ir_node *loaded = ir_access_output(access, i);
             ir_map_set(&p->replacements, loaded, reinterpret(&builder, place->value, loaded->type));
         }
     }
