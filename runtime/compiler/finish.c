@@ -234,6 +234,7 @@ static void finish(void *data)
 {
     finisher *f = data;
     copy_kernel(f);
+    f->constants->bytes = (f->constants->bytes + 7) / 8 * 8;
     pass_check(f->module, "binding the kernel");
     text report = {.memory = f->memory};
     text_append(&report, "", 0);

@@ -51,6 +51,22 @@ size_t pass_unroll(ir_function *function);
  * no offset itself. The amount is computed in 32 bits wherever the objects' sizes allow. */
 void pass_split_pointers(ir_function *function);
 
+/* Takes the pointers into some address spaces (a bit for each ir_type) out of a finished kernel.
+ * Afterwards such a pointer is only ever an access's address: offset(object, amount) or the object
+ * itself, where the object is an `address` or a `variable`. Where the object is not known, the
+ * access becomes a choice among the candidates, and any other use of the pointer is an i64 that
+ * holds the object's number and the amount. */
+void pass_encode_pointers(ir_function *kernel, unsigned spaces);
+
+/* Makes every work-item of a group reach every barrier, for targets that count finished work-items
+ * as missing. Unless that can be proved, or with `always`, the kernel becomes one loop around a
+ * single barrier. */
+void pass_align_barriers(ir_module *module, bool always);
+
+/* Makes the kernel run a whole group, one work-item after another, with no barriers and no local
+ * ids. State that lives across a barrier moves to shared objects, some in the private space. */
+void pass_serialize_group(ir_module *module);
+
 /* Replaces f16 and bf16 by their bits, and computes in wider floats with the same results. */
 void pass_lower_small_floats(ir_function *function);
 

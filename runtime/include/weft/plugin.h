@@ -66,9 +66,43 @@ typedef struct weft_plugin_host {
     void *log_user;
 } weft_plugin_host;
 
+/* The language of a compile request's source, and how its entry takes a dispatch. Sources include
+ * no files. A kernel finds its place from the API's own group and local ids, which start at zero in
+ * every dispatch, and declares all the local memory that it uses. */
 typedef enum weft_dialect {
-    WEFT_DIALECT_IR = 0 /* Private to one build of Weft: only for the plugins built with it. */
+    /* Private to one build of Weft: only for the plugins built with it. */
+    WEFT_DIALECT_IR = 0,
+    /* C11, which may include the standard headers. The entry runs one whole group:
+     *     void ENTRY(void *const *bindings, const void *constants, const uint32_t group[3],
+     *                void *scratch);
+     * `scratch` is the request's scratch_bytes long, aligned to 128, and the call's own. */
+    WEFT_DIALECT_C = 1,
+    /* OpenCL C 1.2. The kernel takes a global pointer for each binding, then the constants as one
+     * struct by value. */
+    WEFT_DIALECT_OPENCL = 2,
+    /* CUDA C++. An extern "C" kernel that takes the same. dialect_version is the compute
+     * capability, such as 90. */
+    WEFT_DIALECT_CUDA = 3,
+    /* GLSL 4.50 for Vulkan 1.1 and later. Binding N is the storage buffer at set 0, binding N; or,
+     * with WEFT_TARGET_BUFFER_ADDRESSES, its 64-bit device address is the Nth of a list that the
+     * plugin appends to the constants. That block is the push constants if it fits in
+     * max_push_constant_bytes, and otherwise one more storage buffer, after any others. */
+    WEFT_DIALECT_GLSL = 4
 } weft_dialect;
+
+/* What a target's code can do. The compiler works around what is missing, where it can. */
+typedef uint64_t weft_target_traits;
+enum {
+    WEFT_TARGET_BUFFER_ADDRESSES = 1, /* For GLSL. The other dialects always have pointers. */
+    WEFT_TARGET_INT8 = 2,             /* 8-bit integers, in arithmetic and in memory. */
+    WEFT_TARGET_INT16 = 4,
+    WEFT_TARGET_LONG_ATOMICS = 8,
+    WEFT_TARGET_FLOAT_ATOMIC_ADD = 16,
+    WEFT_TARGET_DOUBLE_ATOMIC_ADD = 32,
+    WEFT_TARGET_FUSED_FMA = 64,       /* The dialect's fma rounds once. */
+    WEFT_TARGET_EXACT_DIVISION = 128, /* Float division and sqrt are correctly rounded. */
+    WEFT_TARGET_SUBNORMALS = 256      /* Float arithmetic keeps them. */
+};
 
 /* What the compiler must know to write code for a device. */
 typedef struct weft_target {
@@ -87,6 +121,13 @@ typedef struct weft_target {
     uint64_t private_memory_bytes; /* For one work-item. */
     uint32_t max_bindings;
     uint32_t max_constant_bytes; /* Of a dispatch's block of constants. */
+    uint32_t dialect_version;
+    weft_target_traits traits;
+    uint32_t max_push_constant_bytes;
+    /* A dispatch's bindings start at multiples of this. 0 means any offset, and UINT64_MAX only the
+     * start of an allocation. The kernel adds the rest. */
+    uint64_t binding_alignment;
+    uint64_t max_binding_bytes; /* 0: as large as a buffer can be. */
 } weft_target;
 
 typedef struct weft_device_description {
@@ -104,6 +145,10 @@ typedef struct weft_device_description {
     uint64_t memory_bytes;
     uint64_t max_buffer_bytes;
     const weft_target *target;
+    /* What tells the runtime that two plugins reach one device. NULL where it is not known. */
+    const char *pci_address; /* "0000:65:00.0", in lower case. */
+    const uint8_t *uuid;     /* 16 bytes. */
+    const uint8_t *luid;     /* 8 bytes. */
 } weft_device_description;
 
 /* Nothing that this points to outlives the call. */
@@ -116,8 +161,9 @@ typedef struct weft_compile_request {
     uint32_t group_size[3];
     const weft_access *bindings; /* What the kernel does to each buffer of a dispatch. */
     uint32_t binding_count;
-    uint32_t constant_bytes;
+    uint32_t constant_bytes; /* A multiple of 8. */
     weft_optimizations optimizations;
+    uint64_t scratch_bytes; /* For WEFT_DIALECT_C. */
 } weft_compile_request;
 
 /* Part of an allocation. */
@@ -213,6 +259,12 @@ typedef struct weft_plugin {
     weft_status (*event_elapsed)(weft_plugin_device *device, weft_plugin_event *start,
                                  weft_plugin_event *end, double *seconds, weft_plugin_error *error);
     void (*event_destroy)(weft_plugin_device *device, weft_plugin_event *event);
+
+    /* Required for UnifiedMemory without uses_host_memory: as memory_allocate, but the host may use
+     * the same bytes at `host` whenever no unfinished command does. memory_free frees it. */
+    weft_status (*memory_allocate_unified)(weft_plugin_device *device, uint64_t bytes,
+                                           weft_plugin_memory **memory, void **host,
+                                           weft_plugin_error *error);
 } weft_plugin;
 
 /* Given the newest ABI that the runtime knows, returns a static table for that ABI or an older one.
