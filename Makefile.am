@@ -12,6 +12,11 @@ test_cpp_flags = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) \
 	-DTEST_SOURCE_DIR='"$(abs_srcdir)"' -DTEST_BUILD_DIR='"$(abs_builddir)"'
 test_link_flags = -no-install
 AM_TESTS_ENVIRONMENT = export WEFT_CACHE_DIR='$(abs_builddir)/test-cache' WEFT_VALIDATE=1;
+if SANITIZERS
+# ASan guesses the bounds of a loaded module's thread-local storage from its address, and when the
+# guess is wrong the leak check crashes.
+AM_TESTS_ENVIRONMENT += export ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS";
+endif
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -24,7 +29,7 @@ plugin_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md dev
+EXTRA_DIST = LICENSE README.md dev docs
 # Every file that decides what a compiled kernel looks like.
 build_id_inputs =
 

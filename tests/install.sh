@@ -9,7 +9,7 @@ fail() {
 
 root=$(mktemp -d)
 trap 'rm -rf "$root"' EXIT
-MAKEFLAGS='' "$MAKE" -s install DESTDIR="$root" LIBTOOLFLAGS=--quiet
+MAKEFLAGS='' "$MAKE" -s install DESTDIR="$root" LIBTOOLFLAGS=--quiet >/dev/null
 cp "$TEST_SOURCE_DIR/examples/vector_add.c" "$root"
 cd "$root"
 
