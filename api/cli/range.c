@@ -44,9 +44,10 @@ static const argument *find_model(const arguments *all)
     return first;
 }
 
-/* The last axis is x. Axes beyond the dimensions to be had all go into the highest of those. */
-static uint32_t sizes_from_shape(const array *values, uint32_t most, size_t sizes[3])
+/* The last axis is x. Axes that the kernel does not ask about all go into its highest dimension. */
+static uint32_t sizes_from_shape(const array *values, const weft_kernel *kernel, size_t sizes[3])
 {
+    uint32_t most = kernel->dimensions >= 3 ? 3 : kernel->dimensions == 2 ? 2 : 1;
     shape grid = array_grid(values);
     for (size_t steps = 0; steps < grid.rank; steps++)
         sizes[steps < most ? steps : most - 1] *= grid.axes[grid.rank - 1 - steps];
@@ -88,8 +89,7 @@ exit_status range_choose(const call *line, arguments *all, weft_range *range)
         model = find_model(all);
         if (!model)
             return FAIL(EXIT_WRONG_CALL, "no buffer gives the range its shape; give --global");
-        uint32_t most = all->kernel->dimensions ? all->kernel->dimensions : 1;
-        dimensions = sizes_from_shape(&model->values, most, global);
+        dimensions = sizes_from_shape(&model->values, all->kernel, global);
     }
 
     *range = (weft_range){.size = sizeof *range, .dimensions = dimensions};
