@@ -1,5 +1,6 @@
 # Everything here sees the runtime through weft.h alone, so runtime/ is not on the include path.
-api_cpp_flags = -D_GNU_SOURCE -I$(srcdir)/runtime/include -I$(srcdir) $(JANSSON_CFLAGS) $(PNG_CFLAGS)
+api_cpp_flags = -D_GNU_SOURCE -I$(srcdir)/runtime/include -I$(srcdir) \
+	$(JANSSON_CFLAGS) $(PNG_CFLAGS)
 
 # File formats and JSON views, for every front end.
 noinst_LTLIBRARIES += libweft-api.la

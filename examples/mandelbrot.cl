@@ -69,7 +69,8 @@ kernel void mandelbrot(global uchar3 *out, int width, int height)
     for (int sample = 0; sample < SAMPLES * SAMPLES; sample++) {
         float right = x - 0.5f * width + (sample % SAMPLES + 0.5f) / SAMPLES;
         float up = 0.5f * height - y - (sample / SAMPLES + 0.5f) / SAMPLES;
-        sum += shade((float2)((float)CENTRE_X + right * pixel, (float)CENTRE_Y + up * pixel), pixel);
+        float2 centre = (float2)((float)CENTRE_X, (float)CENTRE_Y);
+        sum += shade(centre + pixel * (float2)(right, up), pixel);
     }
     /* Samples add as light does, and the square root encodes that for a screen. */
     float3 colour = sqrt(clamp(sum / (SAMPLES * SAMPLES), 0.0f, 1.0f));
