@@ -104,3 +104,16 @@ void device_evaluate(const char *expression, const columns *data)
         weft_buffer_destroy(args[i].buffer);
     weft_program_destroy(program);
 }
+
+bool device_code_has(const char *expression, const char *type, const char *word)
+{
+    weft_program *program = build(expression, type);
+    const weft_kernel *kernel = NULL;
+    char *code = NULL;
+    CHECK(weft_program_find_kernel(program, NULL, &kernel));
+    CHECK(weft_kernel_emit(kernel, "ir", NULL, &code));
+    bool found = strstr(code, word) != NULL;
+    weft_text_destroy(code);
+    weft_program_destroy(program);
+    return found;
+}

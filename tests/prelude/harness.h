@@ -29,4 +29,7 @@ void device_close(void);
  * `whole`, of `type` and int, and the names `type`, `type2`, `type3` and `type4`. */
 void device_evaluate(const char *expression, const columns *data);
 
+/* Says whether the finished IR of such an expression contains `word`. */
+bool device_code_has(const char *expression, const char *type, const char *word);
+
 #endif

@@ -398,6 +398,23 @@ Test(preprocessor, puts_the_caret_under_the_place)
     cr_expect_lt(strlen(result), 500);
 }
 
+static void preprocess_two_prelude_files(void *data)
+{
+    static const char second[] = "\n#if defined cl_khr_fp64 && !defined USER\n@\n#endif\n";
+    compilation *state = compilation_create(&memory, data);
+    preprocess_source(state);
+    const token *first = preprocess_prelude(state, &(prelude_file){"first.cl", "a\nb\n", 4});
+    cr_expect_eq(first->location.line, 0);
+    preprocess_prelude(state, &(prelude_file){"second.cl", second, sizeof second - 1});
+}
+
+Test(preprocessor, keeps_the_prelude_apart)
+{
+    front_request request = {.name = "a.cl", .source = "", .flags = FLAGS("-DUSER")};
+    cr_assert_eq(arena_run(&memory, preprocess_two_prelude_files, &request), WEFT_ERROR_COMPILE);
+    expect_within(memory.message, "<prelude>/second.cl:3: error: the character '@'");
+}
+
 /* ---- Limits ---- */
 
 static const char *doubling_macros(const char *first, const char *step)

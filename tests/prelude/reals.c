@@ -311,3 +311,25 @@ Test(reals, stay_within_bounds_on_cpu)
     const char *points = getenv("WEFT_SWEEP_POINTS");
     sweep_all("cpu", points ? strtoul(points, NULL, 10) : 10000, points != NULL);
 }
+
+Test(reals, of_float_never_use_double)
+{
+    device_open("reference");
+    cr_assert(device_code_has("exp(x)", "double", ": f64"));
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        cr_expect_not(device_code_has(functions[i].expression, "float", ": f64"), "%s",
+                      functions[i].name);
+}
+
+Test(reals, have_no_branches_but_the_documented_ones)
+{
+    device_open("reference");
+    cr_assert(device_code_has("sin(x)", "float", " if %"));
+    const char *all =
+        "exp(x) + exp2(x) + exp10(x) + expm1(x) + log(x) + log2(x) + log10(x) + log1p(x) + "
+        "pow(x, y) + pown(x, n) + rootn(x, n) + cbrt(x) + hypot(x, y) + erf(x) + erfc(x) + "
+        "asin(x) + acos(x) + atan(x) + atan2(x, y) + sinpi(x) + tanpi(x) + sinh(x) + cosh(x) + "
+        "tanh(x) + asinh(x) + acosh(x) + atanh(x) + ldexp(x, n) + round(x) + fract(x, &other)";
+    cr_expect_not(device_code_has(all, "float", " if %"));
+    cr_expect_not(device_code_has(all, "double", " if %"));
+}

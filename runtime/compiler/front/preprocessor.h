@@ -34,7 +34,7 @@ typedef struct compilation_private {
     identifier **slots; /* A hash table, at most half full. */
     size_t slot_count;
     uint64_t punctuators_by_start[256]; /* For each byte, the set of those that start with it. */
-    LIST(source_view) views; /* One for each of the module's files. */
+    LIST(source_view) views;            /* One for each of the module's files. */
     /* The prelude's files are numbered as one long text. A location has that number as column. */
     LIST(source_view) prelude_views;
     uint32_t prelude_lines;
