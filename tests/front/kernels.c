@@ -134,6 +134,7 @@ static void compare_layout(const char *declaration, size_t bytes, size_t alignme
 
 Test(kernels, layouts_match_the_host_compiler)
 {
+    /* NOLINTBEGIN(clang-analyzer-optin.performance.Padding) */
     /* clang-format off */
     COMPARE_LAYOUT(typedef struct { char a; double b; short z; } T)
     COMPARE_LAYOUT(typedef struct { bool a; short2 b; float3 c; char z; } T)
@@ -152,4 +153,5 @@ Test(kernels, layouts_match_the_host_compiler)
     COMPARE_LAYOUT(typedef int loose __attribute__((aligned(1))); typedef struct { char a; loose z; } T)
     COMPARE_LAYOUT(typedef struct { enum __attribute__((packed)) { A = 200 } a; char z; } T)
     /* clang-format on */
+    /* NOLINTEND(clang-analyzer-optin.performance.Padding) */
 }

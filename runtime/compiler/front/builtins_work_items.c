@@ -49,12 +49,11 @@ static ir_node **lower_atomic(lowering *l, const expression *call, ir_node ***ar
 {
     ir_atomic kind = call->builtin.variant;
     ir_type t = type_ir(call->type);
-    ir_node *operands[3] = {arguments[0][0]};
+    ir_node *operands[3] = {arguments[0][0], emit_constant(l, t, 1)};
     size_t count = call->operand_count;
     for (size_t i = 1; i < count; i++)
         operands[i] = kind == IR_ATOMIC_FADD ? arguments[i][0] : emit_bits(l, arguments[i][0]);
-    if (count == 1)
-        operands[count++] = emit_constant(l, t, 1);
+    count += count == 1; /* inc and dec keep the 1. */
     ir_node *atomic = ir_build(&l->builder, IR_ATOMIC, operands[1]->type, operands, count);
     atomic->index = kind;
     atomic->alignment = (uint16_t)ir_type_bytes(t);

@@ -31,8 +31,7 @@ static weft_parameter describe_parameter(parser *p, const symbol *parameter)
                                                               : WEFT_ARG_BUFFER,
                              .lanes = 1,
                              .alignment = type_alignment(content)};
-    while (content->kind == TYPE_ARRAY)
-        content = content->base;
+    content = type_innermost(content);
     result.bytes = type_bytes(content) ? type_bytes(content) : 1;
     if (content->kind == TYPE_NUMBER) {
         result.type = type_is_bool(content) ? WEFT_TYPE_UCHAR : (weft_type)content->scalar;

@@ -232,16 +232,18 @@ ir_node **load(lowering *l, place from)
     return values;
 }
 
+/* What `e` is a member, a lane or an element of, at any depth. */
+static const expression *outermost(const expression *e)
+{
+    if (e->kind >= EXPRESSION_MEMBER && e->kind <= EXPRESSION_LANE)
+        return outermost(e->operands[0]);
+    const expression *array = e->kind == EXPRESSION_DEREFERENCE ? indexed_array(e) : NULL;
+    return array ? outermost(array) : e;
+}
+
 ir_node **lower_load(lowering *l, const expression *e)
 {
-    const expression *whole = e;
-    while (whole && whole->kind != EXPRESSION_VARIABLE) {
-        bool is_part = whole->kind >= EXPRESSION_MEMBER && whole->kind <= EXPRESSION_LANE;
-        whole = is_part                                 ? whole->operands[0]
-                : whole->kind == EXPRESSION_DEREFERENCE ? indexed_array(whole)
-                                                        : NULL;
-    }
-    l->read_variable = whole;
+    l->read_variable = outermost(e);
     place from = lower_place(l, e);
     locate(l, e->location);
     return load(l, from);

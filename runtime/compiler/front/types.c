@@ -178,7 +178,7 @@ const type *type_aligned(arena *memory, const type *t, uint32_t alignment)
 
 static uint64_t round_up(uint64_t bytes, uint32_t alignment)
 {
-    return (bytes + alignment - 1) / alignment * alignment;
+    return (bytes + alignment - 1) & ~((uint64_t)alignment - 1);
 }
 
 void record_lay_out(compilation *state, ir_location location, record *layout, bool is_packed,
@@ -227,10 +227,8 @@ uint64_t type_bytes(const type *t)
         return ir_type_bytes(type_ir(t)) * (t->lanes == 3 ? 4 : t->lanes);
     case TYPE_ARRAY:
         return t->length * type_bytes(t->base);
-    case TYPE_RECORD:
-        return t->record->bytes;
     default:
-        return 1;
+        return t->record ? t->record->bytes : 1;
     }
 }
 
@@ -248,10 +246,14 @@ bool type_is_complete(const type *t)
     return t->record ? t->record->is_complete : t->kind != TYPE_VOID && !t->is_unsized;
 }
 
+const type *type_innermost(const type *t)
+{
+    return t->kind == TYPE_ARRAY ? type_innermost(t->base) : t;
+}
+
 bool type_holds_pointers(const type *t)
 {
-    while (t->kind == TYPE_ARRAY)
-        t = t->base;
+    t = type_innermost(t);
     return t->record ? t->record->holds_pointers : t->kind == TYPE_POINTER;
 }
 

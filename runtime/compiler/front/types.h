@@ -104,6 +104,8 @@ int record_find(const record *layout, const identifier *name);
 uint64_t type_bytes(const type *t);
 uint32_t type_alignment(const type *t);
 bool type_is_complete(const type *t);
+/* What an array, or an array of arrays, holds. Any other type is itself. */
+const type *type_innermost(const type *t);
 bool type_holds_pointers(const type *t);
 /* Qualifiers count only in what a pointer points to. */
 bool type_same(const type *a, const type *b);

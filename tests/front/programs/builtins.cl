@@ -82,6 +82,7 @@ TEST(overloads)
     CHECK(max(zero - 1, 0) == 0 && max(zero - 1, 1u) == UINT_MAX && clamp(f, 0, 1) == 1);
     CHECK(max(byte, 300) == 300 && add_sat(byte, 100) == 255 && min(byte, (char)-1) == -1);
     CHECK(min(get_global_size(0), 9) == 4 && max(zero, f) == 1.5f && abs((char)-128) == 128);
+    CHECK(sizeof nan(0) == 4 && sizeof fma(1, 2, 3) == 4 && sizeof upsample(1, 2) == 8);
     half h = 9 + zero;
     CHECK(sqrt(h) == 3 && sizeof sqrt(h) == 2 && sizeof fmax(h, f) == 4 && sizeof sqrt((bfloat16)h) == 2);
 }
