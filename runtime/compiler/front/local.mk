@@ -31,3 +31,5 @@ libweft_compiler_la_SOURCES += \
 	%D%/builtins_relation.c %D%/builtins_work_items.c \
 	%D%/lower.h %D%/lower_calls.c %D%/lower_expressions.c %D%/lower_operations.c \
 	%D%/lower_places.c %D%/lower_statements.c
+
+build_id_inputs += $(libweft_compiler_la_SOURCES)
