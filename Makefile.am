@@ -66,4 +66,5 @@ tidy: $(tidy_targets)
 $(tidy_targets): $(BUILT_SOURCES)
 	$(CLANG_TIDY) --quiet $(srcdir)/$(@:.tidy=) -- -std=c11 -fno-caret-diagnostics \
 		-Xclang -analyzer-config -Xclang max-nodes=75000 $(DEFS) -I. $(test_cpp_flags) \
-		$(LLVM_CPPFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(XXHASH_CFLAGS) $(OPENCL_CFLAGS)
+		$(LLVM_CPPFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(XXHASH_CFLAGS) $(OPENCL_CFLAGS) \
+		-DTEST_DEVICE='"$(cli_test_device)"'
