@@ -27,7 +27,8 @@ static _Noreturn void execute(const contender *who, const char *command, const c
     char *cache = format("%s/cache", folder);
     for (size_t i = 0; i < sizeof caches / sizeof *caches; i++)
         setenv(caches[i], cache, 1);
-    if (chdir(folder) != 0 || !freopen("messages", "w", stderr))
+    if (chdir(folder) != 0 || !freopen("messages", "w", stdout) ||
+        dup2(STDOUT_FILENO, STDERR_FILENO) < 0)
         err(1, "cannot use %s", folder);
     if (who->driver_file)
         execl(ONCE_PROGRAM, ONCE_PROGRAM, NULL);
