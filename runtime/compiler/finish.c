@@ -142,10 +142,7 @@ static void end_padding_items(finisher *f)
         ir_node *past = ir_build_binary(b, IR_ULE, size, place_in_range(f, number(f, 0), axis));
         outside = ir_build_binary(b, IR_OR, outside, past);
     }
-    ir_node *guard = ir_build(b, IR_IF, IR_VOID, &outside, 1);
-    ir_build_jump(&(ir_builder){b->function, .region = guard->body}, IR_BREAK, b->function->body,
-                  NULL, 0);
-    ir_build_jump(&(ir_builder){b->function, .region = guard->otherwise}, IR_BREAK, guard, NULL, 0);
+    ir_end_if(b, ir_begin_if(b, outside), b->function->body);
 }
 
 static int32_t bind_value(finisher *f, const weft_parameter *parameter, ir_node *const *values,

@@ -149,7 +149,7 @@ static void emit_phase(sweep *s, size_t index, const gang_form *forms)
         begin[axis] = emit_i32(e, 0);
         end[axis] = emit_i32(e, e->kernel->module->group_size[axis]);
     }
-    s->phase = e->kernel->phases.items[index];
+    s->phase = e->kernel->phases.functions.items[index];
     s->form = forms[index];
     emit_sweep(s, begin, end);
 }
@@ -157,8 +157,8 @@ static void emit_phase(sweep *s, size_t index, const gang_form *forms)
 /* Carries live in stack slots, so that LLVM keeps them in registers and threads the jumps. */
 static void create_carries(emitter *e)
 {
-    for (size_t i = 0; i < e->kernel->carries.count; i++) {
-        const cpu_carry *carry = &e->kernel->carries.items[i];
+    for (size_t i = 0; i < e->kernel->phases.carries.count; i++) {
+        const phase_carry *carry = &e->kernel->phases.carries.items[i];
         LLVMTypeRef type = emit_type(e, carry->type, 0);
         e->objects[carry->in->id] = emit_slot(e, type);
         e->objects[carry->out->id] = emit_slot(e, type);
@@ -170,16 +170,16 @@ static void emit_phases(sweep *s, const gang_form *forms)
 {
     emitter *e = s->out;
     const cpu_kernel *kernel = e->kernel;
-    unsigned count = (unsigned)kernel->phases.count;
+    unsigned count = (unsigned)kernel->phases.functions.count;
     create_carries(e);
-    LLVMValueRef next = e->objects[kernel->carries.items[0].out->id];
+    LLVMValueRef next = e->objects[kernel->phases.carries.items[0].out->id];
     LLVMBasicBlockRef between = emit_block(e), done = emit_block(e);
     emit_phase(s, 0, forms);
     LLVMBuildBr(e->builder, between);
 
     emit_enter(e, between);
-    for (size_t i = 1; i < kernel->carries.count; i++) {
-        const cpu_carry *carry = &kernel->carries.items[i];
+    for (size_t i = 1; i < kernel->phases.carries.count; i++) {
+        const phase_carry *carry = &kernel->phases.carries.items[i];
         LLVMBuildStore(e->builder, emit_read_slot(e, e->objects[carry->out->id]),
                        e->objects[carry->in->id]);
     }
@@ -198,7 +198,7 @@ static void emit_phases(sweep *s, const gang_form *forms)
 
 static void emit_groups(emitter *e, const gang_form *forms, LLVMValueRef *begin, LLVMValueRef *end)
 {
-    sweep s = {e, e->kernel->phases.items[0], .form = forms[0]};
+    sweep s = {e, e->kernel->phases.functions.items[0], .form = forms[0]};
     if (e->kernel->merges_groups) {
         emit_sweep(&s, begin, end);
         return;
@@ -208,7 +208,7 @@ static void emit_groups(emitter *e, const gang_form *forms, LLVMValueRef *begin,
         groups[axis] = begin_loop(e, begin[axis], end[axis], 1);
         s.group[axis] = groups[axis].value;
     }
-    if (e->kernel->phases.count > 1)
+    if (e->kernel->phases.functions.count > 1)
         emit_phases(&s, forms);
     else
         emit_phase(&s, 0, forms);
@@ -226,14 +226,14 @@ static uint64_t estimate_cost(const cpu_kernel *kernel)
             return 0;
         operations += node->op == IR_ATOMIC ? 20 * kernel->lanes : 1;
     }
-    return (operations * cpu_group_items(kernel->module) + kernel->lanes - 1) / kernel->lanes;
+    return (operations * phases_group_items(kernel->module) + kernel->lanes - 1) / kernel->lanes;
 }
 
 static void describe(const emitter *e, const gang_form *forms, cpu_image_info *info)
 {
     const cpu_kernel *kernel = e->kernel;
     const gang_form *largest = forms;
-    for (size_t i = 1; i < kernel->phases.count; i++) {
+    for (size_t i = 1; i < kernel->phases.functions.count; i++) {
         if (forms[i].lanes * forms[i].rows > largest->lanes * largest->rows)
             largest = &forms[i];
     }
@@ -250,8 +250,8 @@ static void describe(const emitter *e, const gang_form *forms, cpu_image_info *i
     if (largest->lanes * largest->rows > kernel->lanes)
         text_print(&line, ", %u x %u vectors interleaved", largest->lanes / kernel->lanes,
                    largest->rows);
-    if (kernel->phases.count > 1)
-        text_print(&line, ", %zu phases between barriers", kernel->phases.count);
+    if (kernel->phases.functions.count > 1)
+        text_print(&line, ", %zu phases between barriers", kernel->phases.functions.count);
     (void)snprintf(info->explanation, sizeof info->explanation, "%s", line.data);
 }
 
@@ -272,9 +272,9 @@ void emit_entry(emitter *e, cpu_image_info *info)
     }
 
     const cpu_kernel *kernel = e->kernel;
-    gang_form *forms = ARENA_ARRAY(e->memory, gang_form, kernel->phases.count);
-    for (size_t i = 0; i < kernel->phases.count; i++)
-        forms[i] = cpu_plan_gang(kernel, kernel->phases.items[i]);
+    gang_form *forms = ARENA_ARRAY(e->memory, gang_form, kernel->phases.functions.count);
+    for (size_t i = 0; i < kernel->phases.functions.count; i++)
+        forms[i] = cpu_plan_gang(kernel, kernel->phases.functions.items[i]);
     emit_groups(e, forms, box, box + 3);
     LLVMBuildRetVoid(e->builder);
     describe(e, forms, info);

@@ -3,8 +3,6 @@
  * LLVM gets explicit vector code, so it runs only a short list of clean-up passes. */
 #include "plugins/cpu/codegen/emit.h"
 
-#include "compiler/passes/passes.h"
-
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>

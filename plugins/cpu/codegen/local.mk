@@ -11,11 +11,8 @@ codegen_sources = \
 	%D%/kernel.c %D%/kernel.h \
 	%D%/llvm.c \
 	%D%/memory.c \
-	%D%/phases.c \
 	%D%/plan.c \
-	%D%/private.c \
 	%D%/serial.c \
-	%D%/shapes.c %D%/shapes.h \
 	%D%/speculate.c \
 	%D%/values.c
 build_id_inputs += $(codegen_sources)

@@ -237,11 +237,48 @@ bool ir_has_effect(const ir_node *node)
     return node->is_volatile || (ir_has(node, IR_WRITES) && node->op != IR_CALL);
 }
 
-const ir_node *ir_pointer_base(const ir_node *pointer)
+ir_node *ir_pointer_base(ir_node *pointer)
 {
     while (pointer->op == IR_OFFSET)
         pointer = ir_operand(pointer, 0);
     return pointer;
+}
+
+bool ir_pointer_sources(arena *memory, const ir_nodes *breaks, const ir_node *pointer,
+                        ir_nodes *sources)
+{
+    if (pointer->op == IR_OFFSET) {
+        LIST_PUSH(memory, sources, ir_operand(pointer, 0));
+    } else if (pointer->op == IR_SELECT) {
+        LIST_PUSH(memory, sources, ir_operand(pointer, 1));
+        LIST_PUSH(memory, sources, ir_operand(pointer, 2));
+    } else if (pointer->op == IR_RESULT && ir_has(pointer->owner, IR_CONSTRUCT)) {
+        const ir_nodes *leaving = &breaks[pointer->owner->id];
+        for (size_t i = 0; i < leaving->count; i++)
+            LIST_PUSH(memory, sources, ir_operand(leaving->items[i], pointer->index));
+    } else if (pointer->op == IR_PARAMETER && pointer->owner->op == IR_LOOP) {
+        const ir_node *last = pointer->owner->body->last;
+        LIST_PUSH(memory, sources, ir_operand(pointer->owner, pointer->index));
+        if (last->op == IR_CONTINUE)
+            LIST_PUSH(memory, sources, ir_operand(last, pointer->index));
+    } else {
+        return pointer->op != IR_LOAD && pointer->op != IR_RESULT && pointer->op != IR_BITCAST;
+    }
+    return true;
+}
+
+ir_nodes ir_escaping_pointers(const ir_function *function)
+{
+    ir_nodes escaping = {0};
+    IR_FOR_EACH (node, function->body) {
+        if (node->op != IR_STORE && node->op != IR_BITCAST)
+            continue;
+        for (size_t i = node->op == IR_STORE; i < node->operands.count; i++) {
+            if (ir_is_pointer(ir_operand(node, i)->type))
+                LIST_PUSH(function->module->memory, &escaping, ir_operand(node, i));
+        }
+    }
+    return escaping;
 }
 
 ir_node *ir_build_with(ir_builder *builder, ir_op op, ir_node *a, uint64_t bits)
@@ -255,4 +292,48 @@ ir_node *ir_build_displaced(ir_builder *builder, ir_node *pointer, int64_t bytes
         return pointer;
     ir_node *amount = ir_constant(builder->function, IR_I64, (uint64_t)bytes);
     return ir_build_binary(builder, IR_OFFSET, pointer, amount);
+}
+
+void ir_enter(ir_builder *builder, ir_region *region)
+{
+    builder->region = region;
+    builder->before = NULL;
+}
+
+void ir_leave(ir_builder *builder, ir_node *construct)
+{
+    builder->region = construct->region;
+    builder->before = construct->next;
+}
+
+ir_node *ir_begin_if(ir_builder *builder, ir_node *condition)
+{
+    ir_node *branch = ir_build(builder, IR_IF, IR_VOID, &condition, 1);
+    ir_enter(builder, branch->otherwise);
+    ir_build_jump(builder, IR_BREAK, branch, NULL, 0);
+    ir_enter(builder, branch->body);
+    return branch;
+}
+
+void ir_end_if(ir_builder *builder, ir_node *branch, ir_node *target)
+{
+    if (!branch->body->last || !ir_has(branch->body->last, IR_TERMINATOR))
+        ir_build_jump(builder, IR_BREAK, target ? target : branch, NULL, 0);
+    ir_leave(builder, branch);
+}
+
+ir_node *ir_begin_count(ir_builder *builder, ir_node *first, ir_node *end)
+{
+    ir_node *loop = ir_build(builder, IR_LOOP, IR_VOID, &first, 1);
+    ir_node *counter = ir_add_parameter(builder->function, loop, first->type);
+    ir_enter(builder, loop->body);
+    ir_end_if(builder, ir_begin_if(builder, ir_build_binary(builder, IR_ULE, end, counter)), loop);
+    return counter;
+}
+
+void ir_end_count(ir_builder *builder, ir_node *counter, uint64_t step)
+{
+    ir_node *next = ir_build_with(builder, IR_ADD, counter, step);
+    ir_build_jump(builder, IR_CONTINUE, counter->owner, &next, 1);
+    ir_leave(builder, counter->owner);
 }

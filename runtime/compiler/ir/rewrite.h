@@ -79,10 +79,32 @@ const ir_node *ir_access_output(const ir_node *access, size_t index); /* Not for
 bool ir_has_effect(const ir_node *node);
 
 /* The pointer that a chain of offsets starts from. */
-const ir_node *ir_pointer_base(const ir_node *pointer);
+ir_node *ir_pointer_base(ir_node *pointer);
+
+/* Adds to `sources` the pointers that flow into this one, given ir_collect_breaks(). Returns false
+ * if it comes from memory or an integer, and so may be any of ir_escaping_pointers(). */
+bool ir_pointer_sources(arena *memory, const ir_nodes *breaks, const ir_node *pointer,
+                        ir_nodes *sources);
+
+/* The pointers that are stored, or turned into integers. */
+ir_nodes ir_escaping_pointers(const ir_function *function);
 
 /* An operation on `a` and a constant of its type. */
 ir_node *ir_build_with(ir_builder *builder, ir_op op, ir_node *a, uint64_t bits);
+
+/* Code that runs only if `condition` holds: the builder moves into an if, and back out. Pass
+ * `target` to end with a break from that construct instead of going on, or write a break first. */
+ir_node *ir_begin_if(ir_builder *builder, ir_node *condition);
+void ir_end_if(ir_builder *builder, ir_node *branch, ir_node *target);
+
+/* The same for a loop whose counter, the value returned, goes from `first` while it is below `end`.
+ */
+ir_node *ir_begin_count(ir_builder *builder, ir_node *first, ir_node *end);
+void ir_end_count(ir_builder *builder, ir_node *counter, uint64_t step);
+
+/* Moves the builder to the end of a region, or to just after a construct. */
+void ir_enter(ir_builder *builder, ir_region *region);
+void ir_leave(ir_builder *builder, ir_node *construct);
 
 /* `pointer` moved by a constant. */
 ir_node *ir_build_displaced(ir_builder *builder, ir_node *pointer, int64_t bytes);

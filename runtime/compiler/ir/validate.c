@@ -242,6 +242,7 @@ static void check_special(validator *v, const ir_node *node)
         break;
     case IR_FENCE:
     case IR_BARRIER:
+    case IR_GRID_BARRIER:
         require_operand_count(v, 0);
         require(v, node->index <= (IR_FENCE_LOCAL | IR_FENCE_GLOBAL), "its index is out of range");
         note_memory_use(v);

@@ -67,6 +67,14 @@ void pass_align_barriers(ir_module *module, bool always);
  * ids. State that lives across a barrier moves to shared objects, some in the private space. */
 void pass_serialize_group(ir_module *module);
 
+/* Splits a kernel at its grid barriers. Each dispatch then takes every work-item to its next one,
+ * and sets the first 32-bit word of `state` if any is still unfinished. `state` is a binding of
+ * PASS_GRID_HEADER_BYTES, plus the bytes returned for each group, and starts as zeros. `group` and
+ * `groups` are the group's i64 number and their count in the whole range, made in the kernel's
+ * outermost region from ids and constants alone. */
+uint64_t pass_split_grid(ir_module *module, ir_object *state, ir_node *group, ir_node *groups);
+enum { PASS_GRID_HEADER_BYTES = 128 };
+
 /* Replaces f16 and bf16 by their bits, and computes in wider floats with the same results. */
 void pass_lower_small_floats(ir_function *function);
 

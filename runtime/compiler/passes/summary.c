@@ -9,7 +9,7 @@ typedef struct tracer {
     ir_function *kernel;
     ir_nodes *breaks;
     weft_access *access; /* For each pointer: what is done through it. */
-    ir_nodes pending;
+    ir_nodes pending, sources;
     ir_nodes escaped;
     weft_access escaped_access;
 } tracer;
@@ -25,43 +25,27 @@ static void add_access(tracer *t, ir_node *pointer, weft_access access)
 static void trace(tracer *t, const ir_node *pointer)
 {
     weft_access access = t->access[pointer->id];
-    if (pointer->op == IR_OFFSET) {
-        add_access(t, ir_operand(pointer, 0), access);
-    } else if (pointer->op == IR_SELECT) {
-        add_access(t, ir_operand(pointer, 1), access);
-        add_access(t, ir_operand(pointer, 2), access);
-    } else if (pointer->op == IR_RESULT && ir_has(pointer->owner, IR_CONSTRUCT)) {
-        const ir_nodes *breaks = &t->breaks[pointer->owner->id];
-        for (size_t i = 0; i < breaks->count; i++)
-            add_access(t, ir_operand(breaks->items[i], pointer->index), access);
-    } else if (pointer->op == IR_PARAMETER && pointer->owner->op == IR_LOOP) {
-        const ir_node *last = pointer->owner->body->last;
-        add_access(t, ir_operand(pointer->owner, pointer->index), access);
-        if (last->op == IR_CONTINUE)
-            add_access(t, ir_operand(last, pointer->index), access);
-    } else if (pointer->op == IR_LOAD || pointer->op == IR_RESULT || pointer->op == IR_BITCAST) {
-        bool is_news = (access & ~t->escaped_access) != 0;
+    const ir_nodes *from = &t->sources;
+    t->sources.count = 0;
+    if (!ir_pointer_sources(t->kernel->module->memory, t->breaks, pointer, &t->sources) &&
+        (access & ~t->escaped_access)) {
         t->escaped_access |= access;
-        for (size_t i = 0; is_news && i < t->escaped.count; i++)
-            add_access(t, t->escaped.items[i], access);
+        from = &t->escaped;
     }
+    for (size_t i = 0; i < from->count; i++)
+        add_access(t, from->items[i], access);
 }
 
 static weft_access *find_access(ir_function *kernel)
 {
     arena *memory = kernel->module->memory;
-    tracer t = {kernel, ir_collect_breaks(kernel), .access = IR_TABLE(kernel, weft_access)};
+    tracer t = {kernel, ir_collect_breaks(kernel), IR_TABLE(kernel, weft_access),
+                .escaped = ir_escaping_pointers(kernel)};
     IR_FOR_EACH (node, kernel->body) {
         if (ir_is_access(node))
             add_access(&t, ir_operand(node, 0),
                        (ir_has(node, IR_READS) ? WEFT_ACCESS_READ : 0) |
                            (ir_has(node, IR_WRITES) ? WEFT_ACCESS_WRITE : 0));
-        if (node->op != IR_STORE && node->op != IR_BITCAST)
-            continue;
-        for (size_t i = node->op == IR_STORE; i < node->operands.count; i++) {
-            if (ir_is_pointer(ir_operand(node, i)->type))
-                LIST_PUSH(memory, &t.escaped, ir_operand(node, i));
-        }
     }
     while (t.pending.count)
         trace(&t, t.pending.items[--t.pending.count]);

@@ -1,6 +1,6 @@
 /* The analysis starts from the hope that loop parameters keep their first shape and that no
  * construct needs a mask, and walks the function until nothing has to be given up. */
-#include "plugins/cpu/codegen/shapes.h"
+#include "compiler/passes/shapes.h"
 
 /* A linear pointer is lane 0's address, even if that lane is off and outside the object. This keeps
  * it within the room that IR_SMALL_BUFFER_BYTES leaves. */
@@ -356,4 +356,9 @@ const shape *shapes_analyze(const ir_function *function, gang_form form)
         walk_construct(&a, body);
     } while (a.changed);
     return a.shapes;
+}
+
+const shape *shapes_in_group(const ir_function *kernel)
+{
+    return shapes_analyze(kernel, (gang_form){IR_LOCAL_ID, 2, 1, .is_whole_group = true});
 }

@@ -8,9 +8,9 @@
  *
  * A value that lives across a barrier is kept once if it is the same for the whole group, made
  * again if that is cheap, and otherwise kept in an array with a place for each work-item. */
-#include "plugins/cpu/codegen/kernel.h"
+#include "compiler/passes/phases.h"
 
-#include "compiler/passes/passes.h"
+#include "compiler/passes/shapes.h"
 
 enum { MAX_RECOMPUTED_NODES = 32 };
 
@@ -24,10 +24,13 @@ typedef struct liveness {
 } liveness;
 
 typedef struct splitter {
-    cpu_kernel *kernel;
+    ir_module *module;
+    ir_op barrier;
+    uint32_t copies; /* Of each work-item's state. */
     ir_function *source;
     arena *memory;
-    const shape *shapes;
+    const shape *shapes; /* NULL if nothing may be kept once for the group. */
+    phase_list result;
     liveness *nodes;
     uint32_t epoch;
     ir_nodes barriers; /* The one before each phase. */
@@ -41,7 +44,32 @@ typedef struct splitter {
     ir_node *item;
 } splitter;
 
+uint32_t phases_group_items(const ir_module *module)
+{
+    return module->group_size[0] * module->group_size[1] * module->group_size[2];
+}
+
+ir_node *phases_build_item_number(ir_builder *builder)
+{
+    const uint32_t *size = builder->function->module->group_size;
+    ir_node *number = ir_constant(builder->function, IR_I32, 0);
+    for (unsigned axis = 3; axis-- > 0;) {
+        if (size[axis] == 1)
+            continue;
+        ir_node *id = ir_build(builder, IR_LOCAL_ID, IR_I32, NULL, 0);
+        id->index = axis;
+        number = ir_build_with(builder, IR_MUL, number, size[axis]);
+        number = ir_build_binary(builder, IR_ADD, number, id);
+    }
+    return number;
+}
+
 /* ---- What lives across barriers ---- */
+
+static bool is_shared(const splitter *s, const ir_node *value)
+{
+    return s->shapes && shape_is_uniform(&s->shapes[value->id]);
+}
 
 static bool is_argument(const ir_node *node)
 {
@@ -61,11 +89,11 @@ static uint32_t cost_to_recompute(const splitter *s, const ir_node *node)
         (!ir_has(node, IR_COSTLY) || ir_operand(node, node->operands.count - 1)->op == IR_CONSTANT);
     if (!is_cheap && !is_argument(node))
         return 0;
-    bool is_uniform = shape_is_uniform(&s->shapes[node->id]);
+    bool is_uniform = is_shared(s, node);
     uint32_t cost = 1;
     for (size_t i = 0; i < node->operands.count; i++) {
         const ir_node *operand = ir_operand(node, i);
-        bool is_carried = !is_uniform && shape_is_uniform(&s->shapes[operand->id]);
+        bool is_carried = !is_uniform && is_shared(s, operand);
         if (!s->nodes[operand->id].cost && !ir_has(operand, IR_FLOATING) && !is_carried)
             return 0;
         cost += is_carried ? 0 : s->nodes[operand->id].cost;
@@ -81,15 +109,15 @@ static ir_type stored_type(ir_type type)
 static ir_object *create_state(const splitter *s, ir_type type, uint32_t count)
 {
     unsigned bytes = ir_type_bytes(type);
-    return ir_object_create(s->kernel->module, IR_OBJECT_SHARED, IR_PRIVATE, "state",
+    return ir_object_create(s->module, IR_OBJECT_SHARED, IR_PRIVATE, "state",
                             (uint64_t)bytes * count, bytes);
 }
 
-static cpu_carry add_carry(splitter *s, ir_type type)
+static phase_carry add_carry(splitter *s, ir_type type)
 {
-    cpu_carry carry = {type, create_state(s, type, 1), NULL};
+    phase_carry carry = {type, create_state(s, type, 1), NULL};
     carry.out = create_state(s, type, 1);
-    LIST_PUSH(s->memory, &s->kernel->carries, carry);
+    LIST_PUSH(s->memory, &s->result.carries, carry);
     return carry;
 }
 
@@ -102,19 +130,19 @@ static void keep(splitter *s, const ir_node *value)
     if (live->cost) {
         for (size_t i = 0; i < value->operands.count; i++)
             keep(s, ir_operand(value, i));
-    } else if (shape_is_uniform(&s->shapes[value->id])) {
-        cpu_carry carry = add_carry(s, stored_type(value->type));
+    } else if (is_shared(s, value)) {
+        phase_carry carry = add_carry(s, stored_type(value->type));
         live->in = carry.in;
         live->out = carry.out;
     } else {
-        live->in = live->out = create_state(s, value->type, cpu_group_items(s->kernel->module));
+        live->in = live->out = create_state(s, value->type, s->copies);
     }
 }
 
-static bool holds_barrier(const ir_node *construct)
+static bool holds_barrier(const splitter *s, const ir_node *construct)
 {
     IR_FOR_EACH (node, construct) {
-        if (node->op == IR_BARRIER)
+        if (node->op == s->barrier)
             return true;
     }
     return false;
@@ -133,10 +161,10 @@ static void find_kept(splitter *s, const ir_region *region)
             if (s->nodes[ir_operand(node, i)->id].epoch != s->epoch)
                 keep(s, ir_operand(node, i));
         }
-        if (node->op == IR_BARRIER || (node->op == IR_LOOP && holds_barrier(node)))
+        if (node->op == s->barrier || (node->op == IR_LOOP && holds_barrier(s, node)))
             s->epoch++;
-        if (node->op == IR_BARRIER && s->shapes[node->id].is_masked && !s->alive)
-            s->alive = create_state(s, IR_I8, cpu_group_items(s->kernel->module));
+        if (node->op == s->barrier && s->shapes && s->shapes[node->id].is_masked && !s->alive)
+            s->alive = create_state(s, IR_I8, s->copies);
         set_epoch(s, &node->parameters);
         if (node->body)
             find_kept(s, node->body);
@@ -161,7 +189,7 @@ static void find_visible(splitter *s, const ir_region *region, ir_nodes *scope)
     size_t outer = scope->count;
     push_stored(s, scope, region->owner->parameters.items, region->owner->parameters.count);
     for (ir_node *node = region->first; node; node = node->next) {
-        if (node->op == IR_BARRIER)
+        if (node->op == s->barrier)
             push_stored(s, &s->nodes[node->id].visible, scope->items, scope->count);
         if (node->body)
             find_visible(s, node->body, scope);
@@ -247,9 +275,9 @@ static void suspend(splitter *s, ir_node *barrier)
         if (made_here)
             store_state(s, s->nodes[value->id].out, made_here);
     }
-    if (s->alive && s->kernel->phases.count == 0)
+    if (s->alive && s->result.functions.count == 0)
         store_state(s, s->alive, ir_constant(phase, IR_BOOL, 1));
-    store_state(s, s->kernel->carries.items[0].out, ir_constant(phase, IR_I32, live->phase));
+    store_state(s, s->result.carries.items[0].out, ir_constant(phase, IR_I32, live->phase));
     leave(s, phase->body);
 }
 
@@ -304,7 +332,7 @@ static void restart_loop(splitter *s, const ir_node *jump)
 static void copy_from(splitter *s, ir_node *first, bool is_resumed)
 {
     for (ir_node *node = first; node; node = node->next) {
-        if (node->op == IR_BARRIER) {
+        if (node->op == s->barrier) {
             suspend(s, node);
             return;
         }
@@ -356,24 +384,18 @@ static bool resume(splitter *s, ir_node *first)
 static void skip_finished_items(splitter *s)
 {
     ir_builder *builder = &s->cloner.builder;
-    ir_region *outer = builder->region;
-    ir_node *is_alive = load_state(s, s->alive, IR_BOOL);
-    ir_node *branch = ir_build(builder, IR_IF, IR_VOID, &is_alive, 1);
-    builder->region = branch->body;
-    leave(s, branch);
-    builder->region = branch->otherwise;
-    leave(s, builder->function->body);
-    builder->region = outer;
+    ir_node *is_finished = ir_build_with(builder, IR_EQ, load_state(s, s->alive, IR_I8), 0);
+    ir_end_if(builder, ir_begin_if(builder, is_finished), builder->function->body);
 }
 
 static ir_function *write_phase(splitter *s, const ir_node *barrier)
 {
-    ir_function *phase = ir_function_create(s->kernel->module, s->source->name);
+    ir_function *phase = ir_function_create(s->module, s->source->name);
     s->cloner = (ir_cloner){{phase, .region = phase->body->body}, .map = {.memory = s->memory}};
     s->restored = s->left = (ir_map){.memory = s->memory};
     ir_node *end_of_top = ir_build(&s->cloner.builder, IR_BLOCK, IR_VOID, NULL, 0);
     s->top = ir_builder_before(phase, end_of_top);
-    s->item = cpu_build_item_number(&s->top);
+    s->item = phases_build_item_number(&s->top);
 
     if (s->alive && barrier)
         skip_finished_items(s);
@@ -387,11 +409,15 @@ static ir_function *write_phase(splitter *s, const ir_node *barrier)
     return phase;
 }
 
-void cpu_split_phases(cpu_kernel *kernel)
+static phase_list split(ir_module *module, ir_op barrier, uint32_t copies, const shape *shapes)
 {
-    ir_function *source = kernel->module->kernel;
-    gang_form group = {IR_LOCAL_ID, cpu_group_items(kernel->module), 1, .is_whole_group = true};
-    splitter s = {kernel, source, kernel->module->memory, shapes_analyze(source, group),
+    ir_function *source = module->kernel;
+    splitter s = {module,
+                  barrier,
+                  copies,
+                  source,
+                  module->memory,
+                  shapes,
                   .nodes = IR_TABLE(source, liveness)};
     add_carry(&s, IR_I32);
     find_kept(&s, source->body->body);
@@ -399,6 +425,17 @@ void cpu_split_phases(cpu_kernel *kernel)
     LIST_PUSH(s.memory, &s.barriers, NULL);
     for (size_t i = 0; i < s.barriers.count; i++) {
         ir_function *phase = write_phase(&s, s.barriers.items[i]);
-        LIST_PUSH(s.memory, &kernel->phases, phase);
+        LIST_PUSH(s.memory, &s.result.functions, phase);
     }
+    return s.result;
+}
+
+phase_list phases_for_group(ir_module *module)
+{
+    return split(module, IR_BARRIER, phases_group_items(module), shapes_in_group(module->kernel));
+}
+
+phase_list phases_for_item(ir_module *module, ir_op barrier)
+{
+    return split(module, barrier, 1, NULL);
 }

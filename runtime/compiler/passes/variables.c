@@ -1,9 +1,10 @@
-/* Moves the variables that could not become values into the thread's scratch memory.
+/* Moves the variables that could not become values into memory that outlasts a phase, and has
+ * room for several work-items.
  *
  * A plain array, which is only ever indexed and always with one element size, is interleaved: the
  * work-items' copies of an element lie side by side, so a uniform index is one vector access. Any
  * other variable keeps its layout, and the copies follow each other. */
-#include "plugins/cpu/codegen/kernel.h"
+#include "compiler/passes/phases.h"
 
 enum { MAX_PLACED_BYTES = 1 << 30 };
 
@@ -76,7 +77,7 @@ static void split_wide_access(ir_builder *builder, ir_node *access, uint32_t slo
     ir_remove(access);
 }
 
-void cpu_place_variables(ir_function *function, ir_node *slot, uint32_t slots)
+void phases_place_variables(ir_function *function, ir_node *slot, uint32_t slots)
 {
     const usage *usages = find_usage(function);
     uint32_t known_nodes = function->node_count;
@@ -93,7 +94,7 @@ void cpu_place_variables(ir_function *function, ir_node *slot, uint32_t slots)
             ir_operand(node, 0)->id >= known_nodes)
             continue;
         const ir_node *variable = usages[ir_operand(node, 0)->id].variable;
-        if (!variable || usages[variable->id].is_irregular)
+        if (!variable || usages[variable->id].is_irregular || slots == 1)
             continue;
         if (node->op == IR_OFFSET)
             node->operands.items[1] = ir_build_with(&builder, IR_MUL, ir_operand(node, 1), slots);
@@ -101,5 +102,22 @@ void cpu_place_variables(ir_function *function, ir_node *slot, uint32_t slots)
             split_wide_access(&builder, node, slots, &replacements);
         else
             node->alignment = (uint16_t)usages[variable->id].element_bytes;
+    }
+}
+
+void phases_restore_variables(ir_function *function)
+{
+    ir_map variables = {.memory = function->module->memory};
+    IR_FOR_EACH (node, function->body) {
+        for (size_t i = 0; i < node->operands.count; i++) {
+            const ir_node *address = ir_operand(node, i);
+            if (address->op != IR_ADDRESS || address->type != IR_PRIVATE ||
+                ir_map_get(&variables, address))
+                continue;
+            address->object->kind = IR_OBJECT_VARIABLE;
+            ir_builder top = ir_builder_before(function, function->body->body->first);
+            ir_map_set(&variables, address, ir_build_variable(&top, address->object));
+        }
+        ir_map_replace_operands(&variables, node);
     }
 }

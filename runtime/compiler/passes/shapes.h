@@ -3,8 +3,8 @@
  * A gang is `lanes` work-items that are neighbours along x, on each of `rows` neighbouring rows.
  * A value's shape says how it differs across lanes and across rows. The claim covers only the
  * work-items that are active where the value is made. */
-#ifndef WEFT_CPU_SHAPES_H
-#define WEFT_CPU_SHAPES_H
+#ifndef WEFT_COMPILER_SHAPES_H
+#define WEFT_COMPILER_SHAPES_H
 
 #include "compiler/ir/rewrite.h"
 
@@ -55,6 +55,9 @@ typedef struct gang_form {
 /* A shape for each node, by id. A function's parameters are varying. In a gang of one work-item
  * everything is uniform, so its code has no vectors and no masks. */
 const shape *shapes_analyze(const ir_function *function, gang_form form);
+
+/* The same for a gang that is a whole group, of more than one work-item. */
+const shape *shapes_in_group(const ir_function *kernel);
 
 static inline bool shape_is_scalar(const shape *s)
 {
