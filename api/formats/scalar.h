@@ -39,7 +39,7 @@ scalar_fit scalar_store(weft_type type, void *to, number value);
 scalar_fit scalar_parse(weft_type type, void *to, const char *text);
 
 typedef struct scalar_text {
-    char text[32];
+    char text[40];
 } scalar_text;
 
 /* Short text that parses back to the same value. */
