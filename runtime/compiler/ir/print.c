@@ -89,7 +89,7 @@ static void print_float(printer *p, ir_type type, uint64_t bits)
     } else if (isinf(value)) {
         put(p, value < 0 ? "-inf" : "inf");
     } else {
-        char digits[32];
+        char digits[40];
         ir_format_float(p->out.memory, type, bits, digits);
         put(p, digits);
         put(p, strpbrk(digits, ".e") ? "" : ".0");

@@ -120,11 +120,11 @@ uint64_t ir_read_float(arena *memory, ir_type type, const char *start, char **en
     return bits;
 }
 
-void ir_format_float(arena *memory, ir_type type, uint64_t bits, char out[32])
+void ir_format_float(arena *memory, ir_type type, uint64_t bits, char out[40])
 {
     locale_t previous = enter_c_locale(memory);
     for (int digits = type == IR_F64 ? 15 : 6; digits <= 17; digits++) {
-        (void)snprintf(out, 32, "%.*g", digits, ir_bits_to_double(type, bits));
+        (void)snprintf(out, 40, "%.*g", digits, ir_bits_to_double(type, bits));
         if (read_float(type, out, NULL) == bits)
             break;
     }

@@ -57,7 +57,7 @@ unsigned ir_implied_alignment(const ir_node *node);
 bool ir_implies_break(const ir_node *construct);
 
 /* Short decimal text that reads back as the finite float `bits`. */
-void ir_format_float(arena *memory, ir_type type, uint64_t bits, char out[32]);
+void ir_format_float(arena *memory, ir_type type, uint64_t bits, char out[40]);
 
 /* Reads a number in C's syntax, whatever the locale. `end` is as for strtod(). */
 uint64_t ir_read_float(arena *memory, ir_type type, const char *start, char **end);
