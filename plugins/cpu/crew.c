@@ -36,6 +36,7 @@ struct cpu_crew {
     atomic_bool stopping;
 
     alignas(CPU_LINE_BYTES) atomic_uint calls; /* Idle workers wait for this to change. */
+    atomic_int calling_processor;
     atomic_uint sleepers;
     atomic_bool has_watcher;
 };
@@ -67,6 +68,15 @@ static void doze(cpu_crew *crew, unsigned calls)
     atomic_fetch_sub(&crew->sleepers, 1);
 }
 
+/* The system often wakes a thread on its waker's processor, and then takes many milliseconds to
+ * notice that another is idle. */
+static void step_aside(cpu_crew *crew)
+{
+    int processor = cpu_os_current_processor();
+    if (processor == atomic_load_explicit(&crew->calling_processor, memory_order_relaxed))
+        cpu_os_leave_processor(processor);
+}
+
 static void *work(void *argument)
 {
     const worker *self = argument;
@@ -79,6 +89,8 @@ static void *work(void *argument)
         unsigned calls = atomic_load(&crew->calls);
         if (atomic_load(&crew->stopping))
             return NULL;
+        if (woken && calls != earlier_calls)
+            step_aside(crew);
         if (crew->task(crew->user, number, woken)) {
             woken = false;
             continue;
@@ -107,6 +119,8 @@ static void start_worker(cpu_crew *crew)
 
 static void call(cpu_crew *crew, int count)
 {
+    atomic_store_explicit(&crew->calling_processor, cpu_os_current_processor(),
+                          memory_order_relaxed);
     atomic_fetch_add(&crew->calls, 1);
     if (atomic_load(&crew->sleepers))
         cpu_os_wake(&crew->calls, count);

@@ -24,6 +24,23 @@ uint32_t cpu_os_processors(void)
     return (uint32_t)(quota < count ? quota : count);
 }
 
+int cpu_os_current_processor(void)
+{
+    return sched_getcpu();
+}
+
+void cpu_os_leave_processor(int processor)
+{
+    cpu_set_t allowed[MAX_PROCESSORS / CPU_SETSIZE];
+    if (processor < 0 || sched_getaffinity(0, sizeof allowed, allowed) != 0)
+        return;
+    CPU_CLR_S(processor, sizeof allowed, allowed);
+    if (sched_setaffinity(0, sizeof allowed, allowed) != 0)
+        return;
+    CPU_SET_S(processor, sizeof allowed, allowed);
+    sched_setaffinity(0, sizeof allowed, allowed);
+}
+
 uint64_t cpu_os_memory_bytes(void)
 {
     uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * cpu_os_page_bytes();

@@ -11,6 +11,11 @@
 uint32_t cpu_os_processors(void);
 uint64_t cpu_os_memory_bytes(void);
 
+/* The processor that this thread is on. */
+int cpu_os_current_processor(void);
+/* Moves this thread to any other that it may use, without binding it there. */
+void cpu_os_leave_processor(int processor);
+
 /* A monotonic clock. */
 uint64_t cpu_os_nanoseconds(void);
 
