@@ -43,6 +43,7 @@ void cpu_lower(cpu_kernel *kernel)
         phases_place_variables(function, ir_build(&top, IR_LANE, IR_I32, NULL, 0), kernel->lanes);
     pass_check(module, "placing variables");
 
+    cpu_pack_accesses(function);
     pass_split_pointers(function);
     pass_check(module, "splitting pointers");
     pass_tidy(function);

@@ -19,6 +19,9 @@ typedef struct cpu_kernel {
 /* Lowers a finished module to phases without variables, barriers or 16-bit floats (kernel.c). */
 void cpu_lower(cpu_kernel *kernel);
 
+/* Makes one integer access of each short vector of bytes or shorts, such as a pixel (pack.c). */
+void cpu_pack_accesses(ir_function *function);
+
 /* The gang that a phase's fast path runs (plan.c). */
 gang_form cpu_plan_gang(const cpu_kernel *kernel, const ir_function *phase);
 

@@ -11,6 +11,7 @@ codegen_sources = \
 	%D%/kernel.c %D%/kernel.h \
 	%D%/llvm.c \
 	%D%/memory.c \
+	%D%/pack.c \
 	%D%/plan.c \
 	%D%/serial.c \
 	%D%/speculate.c \

@@ -6,7 +6,9 @@
 enum {
     LOOP_WEIGHT = 16,
     MIN_SHARED_LOADS = 4,
-    MAX_INTERLEAVED_NODES = 600 /* Past this, compile time grows for no gain. */
+    /* Past these, compile time grows for too little gain. */
+    MAX_INTERLEAVED_NODES = 600,
+    MAX_INTERLEAVED_NODES_WITH_LOOP = 2000
 };
 
 typedef struct profile {
@@ -92,9 +94,10 @@ static bool uses_rows(const ir_function *phase, ir_op id)
 static unsigned affordable_vectors(const cpu_kernel *kernel, const profile *p)
 {
     size_t available = kernel->isa == CPU_ISA_AVX512 || kernel->isa == CPU_ISA_NEON ? 24 : 12;
+    size_t nodes = p->has_loop ? MAX_INTERLEAVED_NODES_WITH_LOOP : MAX_INTERLEAVED_NODES;
     unsigned vectors = 16;
-    while (vectors > 1 && (vectors * p->live_registers > available ||
-                           vectors * p->vector_nodes > MAX_INTERLEAVED_NODES))
+    while (vectors > 1 &&
+           (vectors * p->live_registers > available || vectors * p->vector_nodes > nodes))
         vectors /= 2;
     return vectors;
 }
