@@ -154,6 +154,16 @@ Test(dead_code, drops_a_cycle_and_keeps_a_volatile_load)
            "}");
 }
 
+Test(dead_code, drops_a_variable_that_is_only_written)
+{
+    expect(pass_tidy,
+           CELL "function @f(%i: i32) {\n %v = variable @v\n %p = offset %v, %i\n store %p, %i\n"
+                "  return\n}",
+           CELL "function @f(%i: i32) {\n return\n}");
+    expect_unchanged(pass_tidy, CELL "function @f(%i: i32, %out: global) {\n %v = variable @v\n"
+                                     "  store %v, %i\n store %out, %v\n return\n}");
+}
+
 static void flatten(ir_function *function)
 {
     pass_flatten_branches(function);

@@ -76,13 +76,34 @@ static size_t sweep(const marker *m, ir_region *region)
     return count;
 }
 
+/* For each variable: whether anything but a store is done with its address. */
+static bool *find_observed(ir_function *function)
+{
+    bool *is_observed = IR_TABLE(function, bool);
+    IR_FOR_EACH (node, function->body) {
+        for (size_t i = node->op == IR_STORE || node->op == IR_OFFSET; i < node->operands.count;
+             i++)
+            is_observed[ir_pointer_base(ir_operand(node, i))->id] = true;
+    }
+    return is_observed;
+}
+
+static bool is_unobserved_store(const ir_node *node, const bool *is_observed)
+{
+    if (node->op != IR_STORE || node->is_volatile)
+        return false;
+    const ir_node *base = ir_pointer_base(ir_operand(node, 0));
+    return base->op == IR_VARIABLE && !is_observed[base->id];
+}
+
 size_t pass_drop_dead_code(ir_function *function)
 {
     marker m = {function, ir_collect_breaks(function), .is_live = IR_TABLE(function, bool)};
     for (size_t i = 0; i < function->body->results.count; i++)
         mark(&m, function->body->results.items[i]);
+    const bool *is_observed = find_observed(function);
     IR_FOR_EACH (node, function->body) {
-        if (ir_has_effect(node) || node->op == IR_IF)
+        if ((ir_has_effect(node) && !is_unobserved_store(node, is_observed)) || node->op == IR_IF)
             mark(&m, node);
     }
     while (m.pending.count)

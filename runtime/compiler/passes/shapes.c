@@ -38,7 +38,7 @@ static void set_stride(shape *s, ir_type type, uint64_t stride)
 {
     if (s->lanes == LANES_VARYING)
         return;
-    s->stride = ir_is_pointer(type) ? (int64_t)stride : ir_bits_to_signed(type, stride);
+    s->stride = ir_bits_to_signed(type, stride & UINT64_MAX >> (64 - ir_type_bits(type)));
     if (s->stride == 0)
         s->lanes = s->lanes == LANES_LIKELY ? LANES_VARYING : LANES_UNIFORM;
 }
