@@ -9,6 +9,7 @@ include %D%/cpu/local.mk
 include %D%/vectoriser/local.mk
 include %D%/differential/local.mk
 include %D%/cli/local.mk
+include %D%/piglit/local.mk
 endif
 include %D%/bench/local.mk
 
