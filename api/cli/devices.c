@@ -10,8 +10,8 @@ static void print_device(const weft_device *device)
            device->compute_units == 1 ? "" : "s", (double)device->memory_bytes / (1 << 30));
     if (device->driver[0])
         printf("  driver      %s\n", device->driver);
-    fputs("  features    ", stdout);
-    print_features(device->features);
+    fputs("  native      ", stdout);
+    print_features(device->features & ~device->emulated_features);
     if (device->emulated_features) {
         fputs("\n  emulated    ", stdout);
         print_features(device->emulated_features);

@@ -21,12 +21,12 @@ enum {
     MAX_THREADS = 8192
 };
 
+/* Half and bfloat16 are worked out in float, and a float atomic add is a loop. */
 static const weft_target target = {
     .size = sizeof target,
     .dialect = WEFT_DIALECT_IR,
-    .features = WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_LONG_INTEGER |
-                WEFT_FEATURE_UNIFIED_MEMORY | WEFT_FEATURE_ATOMIC_OPERATIONS |
-                WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_SIGNED_BYTE | WEFT_FEATURE_MIXED_PRECISION,
+    .features = WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_LONG_INTEGER |
+                WEFT_FEATURE_UNIFIED_MEMORY | WEFT_FEATURE_SIGNED_BYTE,
     .max_group_items = MAX_GROUP_ITEMS,
     .max_group_size = {MAX_GROUP_ITEMS, MAX_GROUP_ITEMS, MAX_GROUP_ITEMS},
     .max_group_count = {MAX_GROUPS, MAX_GROUPS, MAX_GROUPS},
@@ -36,6 +36,8 @@ static const weft_target target = {
     .private_memory_bytes = 1 << 20,
     .max_bindings = MAX_BINDINGS,
     .max_constant_bytes = 64 << 10,
+    .traits = WEFT_TARGET_INT8 | WEFT_TARGET_INT16 | WEFT_TARGET_LONG_ATOMICS |
+              WEFT_TARGET_FUSED_FMA | WEFT_TARGET_EXACT_DIVISION | WEFT_TARGET_SUBNORMALS,
 };
 
 struct weft_plugin_driver {

@@ -19,6 +19,9 @@ static const weft_target target = {
     .private_memory_bytes = 1 << 20,
     .max_bindings = 1024,
     .max_constant_bytes = 64 << 10,
+    .traits = WEFT_TARGET_INT8 | WEFT_TARGET_INT16 | WEFT_TARGET_LONG_ATOMICS |
+              WEFT_TARGET_FLOAT_ATOMIC_ADD | WEFT_TARGET_DOUBLE_ATOMIC_ADD | WEFT_TARGET_FUSED_FMA |
+              WEFT_TARGET_EXACT_DIVISION | WEFT_TARGET_SUBNORMALS,
 };
 
 /* A dispatch keeps all its own state, so the one device is no more than its description. */

@@ -15,6 +15,17 @@ size_t compiler_parameter_values(const weft_parameter *parameter)
     return is_numbers ? parameter->lanes : 1;
 }
 
+weft_features compiler_emulated_features(const weft_target *target)
+{
+    const weft_features possible = WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_COOPERATIVE_GROUPS |
+                                   WEFT_FEATURE_DYNAMIC_PARALLELISM |
+                                   WEFT_FEATURE_ATOMIC_OPERATIONS | WEFT_FEATURE_BFLOAT16 |
+                                   WEFT_FEATURE_SIGNED_BYTE | WEFT_FEATURE_MIXED_PRECISION;
+    /* Every dialect has atomics on 32-bit integers, so a float add can always be a loop. */
+    bool adds_floats = target->traits & WEFT_TARGET_FLOAT_ATOMIC_ADD;
+    return (possible & ~target->features) | (adds_floats ? 0 : WEFT_FEATURE_ATOMIC_OPERATIONS);
+}
+
 static void describe_kernel(const ir_module *module, compiler_kernel *kernel)
 {
     front_kernel *signature = &kernel->signature;

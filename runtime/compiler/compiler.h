@@ -22,6 +22,9 @@ typedef struct compiler_kernel {
 /* How many of a kernel's IR parameters stand for this one. */
 size_t compiler_parameter_values(const weft_parameter *parameter);
 
+/* What Weft makes up for on a target. */
+weft_features compiler_emulated_features(const weft_target *target);
+
 /* A checked source. It never changes, so threads may share it. */
 typedef struct compiler_unit {
     const ir_module *module;
@@ -35,14 +38,20 @@ typedef struct compiler_unit {
 weft_status compiler_build(arena *memory, const front_request *request,
                            weft_optimizations optimizations, compiler_unit *unit);
 
+/* How a buffer argument reaches the kernel. */
+typedef enum compiler_buffer {
+    COMPILER_BUFFER_PLAIN,
+    COMPILER_BUFFER_NULL,
+    COMPILER_BUFFER_DISPLACED /* Its binding starts earlier, by a uint64_t in the constants. */
+} compiler_buffer;
+
 /* All about a launch that its code depends on. */
 typedef struct compiler_variant {
     uint32_t group_size[3];
     bool padded;           /* The groups cover more than the range. */
-    bool small_buffers;    /* Each buffer is at most IR_SMALL_BUFFER_BYTES long. */
+    bool small_buffers;    /* Each binding is at most IR_SMALL_BUFFER_BYTES long. */
     bool disjoint_buffers; /* No buffer that is written overlaps another. */
-    /* For each parameter: a local pointer's size in bytes; for a buffer, 1 if it is null; else 0.
-     */
+    /* For each parameter: a local pointer's size in bytes, a buffer's compiler_buffer, or 0. */
     const uint64_t *arguments;
 } compiler_variant;
 
@@ -62,6 +71,9 @@ typedef struct compiler_output {
     /* For each parameter: a buffer's binding number, a value's offset in the constants, or
      * COMPILER_NO_PLACE for local and null pointers. */
     const int32_t *places;
+    /* For each parameter: the offset in the constants of a displaced buffer's displacement, or 0.
+     */
+    const uint32_t *displacement_places;
     const char *report; /* A line for each thing that an optimisation did. */
 } compiler_output;
 

@@ -145,12 +145,17 @@ static void end_padding_items(finisher *f)
     ir_end_if(b, ir_begin_if(b, outside), b->function->body);
 }
 
+static size_t reserve_constant(finisher *f, size_t bytes, size_t alignment)
+{
+    size_t place = (f->constants->bytes + alignment - 1) / alignment * alignment;
+    f->constants->bytes = place + bytes;
+    return place;
+}
+
 static int32_t bind_value(finisher *f, const weft_parameter *parameter, ir_node *const *values,
                           ir_map *map)
 {
-    size_t alignment = parameter->alignment;
-    size_t place = (f->constants->bytes + alignment - 1) / alignment * alignment;
-    f->constants->bytes = place + parameter->bytes;
+    size_t place = reserve_constant(f, parameter->bytes, parameter->alignment);
     for (size_t i = 0; i < compiler_parameter_values(parameter); i++) {
         ir_type type = values[i]->type;
         ir_map_set(map, values[i],
@@ -170,7 +175,7 @@ static int32_t bind_pointer(finisher *f, const weft_parameter *parameter, uint64
         ir_map_set(map, value, ir_address(kernel, object));
         return COMPILER_NO_PLACE;
     }
-    if (argument) {
+    if (argument == COMPILER_BUFFER_NULL) {
         ir_map_set(map, value, ir_constant(kernel, value->type, 0));
         return COMPILER_NO_PLACE;
     }
@@ -182,19 +187,32 @@ static int32_t bind_pointer(finisher *f, const weft_parameter *parameter, uint64
     return (int32_t)object->binding;
 }
 
+static uint32_t displace_buffer(finisher *f, const ir_node *value, ir_map *map)
+{
+    size_t place = reserve_constant(f, sizeof(uint64_t), sizeof(uint64_t));
+    ir_node *amount = read_constant(f, f->variant->small_buffers ? IR_I32 : IR_I64, place);
+    ir_map_set(map, value, ir_build_binary(&f->start, IR_OFFSET, ir_map_get(map, value), amount));
+    return (uint32_t)place;
+}
+
 static void bind_parameters(finisher *f, ir_map *map)
 {
     const front_kernel *signature = &f->kernel->signature;
     int32_t *places = ARENA_ARRAY(f->memory, int32_t, signature->parameter_count);
+    uint32_t *displacement_places = ARENA_ARRAY(f->memory, uint32_t, signature->parameter_count);
     ir_node *const *values = signature->function->body->parameters.items;
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const weft_parameter *parameter = &signature->parameters[i];
         places[i] = parameter->kind == WEFT_ARG_VALUE
                         ? bind_value(f, parameter, values, map)
                         : bind_pointer(f, parameter, f->variant->arguments[i], *values, map);
+        if (parameter->kind == WEFT_ARG_BUFFER &&
+            f->variant->arguments[i] == COMPILER_BUFFER_DISPLACED)
+            displacement_places[i] = displace_buffer(f, *values, map);
         values += compiler_parameter_values(parameter);
     }
     f->output->places = places;
+    f->output->displacement_places = displacement_places;
 }
 
 static void copy_kernel(finisher *f)

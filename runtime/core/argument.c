@@ -1,6 +1,8 @@
 /* Checks arguments, with messages that name the parameter and what it expects. */
 #include "core/argument.h"
 
+#include <inttypes.h>
+
 static const struct {
     const char *name;
     size_t bytes;
@@ -45,9 +47,14 @@ static weft_status check_buffer(const weft_queue *queue, const weft_parameter *p
     if (!buffer)
         return WEFT_OK;
     TRY(queue_check_buffer(queue, buffer, "the buffer"));
-    uintptr_t start = queue->choice.device->uses_host_memory
-                          ? (uintptr_t)view_address(&buffer->view)
-                          : buffer->view.offset;
+    const device *where = queue->choice.device;
+    uint64_t bound = view_displacement(&buffer->view, where) + buffer->view.bytes;
+    if (where->target.max_binding_bytes && bound > where->target.max_binding_bytes)
+        return FAIL(WEFT_ERROR_UNSUPPORTED,
+                    "it needs a binding of %" PRIu64 " bytes, but %s allows %" PRIu64, bound,
+                    where->id, where->target.max_binding_bytes);
+    uintptr_t start =
+        where->uses_host_memory ? (uintptr_t)view_address(&buffer->view) : buffer->view.offset;
     if (buffer->view.bytes && (start & (parameter->alignment - 1)))
         return FAIL(WEFT_ERROR_ARGUMENT,
                     "expected a buffer aligned to %zu bytes, but this one is aligned to %zu",

@@ -83,12 +83,15 @@ weft_status weft_context_create(const weft_context_options *options, weft_contex
     weft_context_options known;
     TRY(sized_read(&known, sizeof known, options, "weft_context_options"));
     TRY(read_thread_limit(&known.threads));
+    limits lowered;
+    TRY(limits_read(&lowered));
     weft_context *made = process_prepare() ? malloc(sizeof *made) : NULL;
     if (!made)
         return FAIL_MEMORY();
     *made = (weft_context){
         .generation = process_generation(),
         .threads = known.threads,
+        .limits = lowered,
         .log = known.log ? known.log : log_nothing,
         .log_user = known.log_user,
         .driver_lock = PTHREAD_MUTEX_INITIALIZER,

@@ -3,6 +3,7 @@
 #define WEFT_CORE_CONTEXT_H
 
 #include "core/error.h"
+#include "core/limits.h"
 #include "core/list.h"
 #include "core/system.h"
 
@@ -12,6 +13,7 @@ struct weft_context {
     unsigned generation; /* Of the process that made it. */
     char *cache_folder;  /* NULL if there is no cache. */
     uint32_t threads;
+    limits limits;
     weft_log_function *log; /* Never NULL. */
     void *log_user;
     atomic_uint_fast64_t storage_count;

@@ -1,6 +1,8 @@
 /* Starts drivers when their devices are asked for, and finds a device by its selector. */
 #include "core/device.h"
 
+#include "compiler/compiler.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,13 +18,18 @@ static const char *find_flaw(const weft_device_description *description, const w
         if (!target->max_group_items || !target->max_group_size[axis] ||
             !target->max_group_count[axis])
             return "has a limit of zero on its work-groups";
+    uint64_t alignment = target->binding_alignment;
+    if (description->uses_host_memory ? alignment != 0
+                                      : alignment != UINT64_MAX && (alignment & (alignment - 1)))
+        return "has a binding alignment that cannot be kept";
     if (!description->uses_host_memory && (!slots->memory_allocate || !slots->memory_free ||
                                            !slots->memory_write || !slots->memory_read))
         return "has memory of its own, but the plugin lacks a memory slot";
     return NULL;
 }
 
-static weft_status describe(plugin *owner, uint32_t index, device *made)
+static weft_status describe(const weft_context *context, plugin *owner, uint32_t index,
+                            device *made)
 {
     weft_device_description description = {0};
     const weft_device_description *given = owner->slots.device_describe(owner->driver, index);
@@ -36,6 +43,7 @@ static weft_status describe(plugin *owner, uint32_t index, device *made)
 
     (void)snprintf(made->id, sizeof made->id, "%s:%u", owner->info.name, index);
     made->target.size = sizeof made->target;
+    limits_apply(&context->limits, &made->target);
     made->plugin = owner;
     made->slots = &owner->slots;
     made->uses_host_memory = description.uses_host_memory;
@@ -54,14 +62,15 @@ static weft_status describe(plugin *owner, uint32_t index, device *made)
         .max_buffer_bytes = description.max_buffer_bytes,
         .local_memory_bytes = made->target.local_memory_bytes,
         .max_group_items = made->target.max_group_items,
-        .features = made->target.features,
+        .features = made->target.features | compiler_emulated_features(&made->target),
+        .emulated_features = compiler_emulated_features(&made->target),
     };
     memcpy(made->info.max_group_size, made->target.max_group_size,
            sizeof made->info.max_group_size);
     return WEFT_OK;
 }
 
-static weft_status describe_all(plugin *owner, uint32_t count)
+static weft_status describe_all(const weft_context *context, plugin *owner, uint32_t count)
 {
     if (count == 0)
         return weft_plugin_fail(&owner->reason, WEFT_ERROR_UNSUPPORTED, "it found no device");
@@ -69,7 +78,7 @@ static weft_status describe_all(plugin *owner, uint32_t count)
     if (!devices)
         return weft_plugin_fail(&owner->reason, WEFT_ERROR_MEMORY, "out of memory");
     for (uint32_t i = 0; i < count; i++) {
-        if (describe(owner, i, &devices[i]) != WEFT_OK) {
+        if (describe(context, owner, i, &devices[i]) != WEFT_OK) {
             free(devices);
             return WEFT_ERROR_DEVICE;
         }
@@ -81,7 +90,7 @@ static weft_status describe_all(plugin *owner, uint32_t count)
 
 /* A driver that does not start only changes its plugin's status. The exception is a lack of memory,
  * which may pass, and must not send work to a worse device for the rest of the context's life. */
-static weft_status start(plugin *wanted)
+static weft_status start(const weft_context *context, plugin *wanted)
 {
     if (wanted->started)
         return WEFT_OK;
@@ -90,7 +99,7 @@ static weft_status start(plugin *wanted)
     weft_status status =
         wanted->slots.driver_open(&wanted->host, &wanted->driver, &count, &wanted->reason);
     if (status == WEFT_OK) {
-        status = describe_all(wanted, count);
+        status = describe_all(context, wanted, count);
         if (status != WEFT_OK)
             wanted->slots.driver_close(wanted->driver);
     }
@@ -122,7 +131,7 @@ static weft_status list_devices(weft_context *context)
         return WEFT_OK;
     size_t count = 0;
     for (size_t i = 0; i < context->plugin_count; i++) {
-        TRY(start(context->plugins[i]));
+        TRY(start(context, context->plugins[i]));
         count += context->plugins[i]->device_count;
     }
     context->devices = calloc(count + 1, sizeof *context->devices);
@@ -201,7 +210,7 @@ static weft_status find_named(weft_context *context, const char *selector, devic
     plugin *named = find_plugin(context, selector, length);
     if (named) {
         pthread_mutex_lock(&context->driver_lock);
-        weft_status status = start(named);
+        weft_status status = start(context, named);
         pthread_mutex_unlock(&context->driver_lock);
         TRY(status);
         for (uint32_t i = 0; i < named->device_count; i++) {

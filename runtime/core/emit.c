@@ -17,6 +17,7 @@ static const weft_target generic_ir = {
     .private_memory_bytes = UINT32_MAX,
     .max_bindings = UINT32_MAX,
     .max_constant_bytes = UINT32_MAX,
+    .traits = ~(weft_target_traits)0,
 };
 
 /* There are no arguments to look at, so assume the usual: buffers that are small and apart, and one
@@ -26,7 +27,7 @@ static weft_status translate(kernel *owner, const weft_target *target, const cha
 {
     kernel_build build;
     grouping groups;
-    TRY(kernel_build_for(owner, target_name, target->features, &build));
+    TRY(kernel_build_for(owner, target_name, target, &build));
     TRY(range_divide_typical(build.facts, target, target_name, &groups));
     const weft_kernel *info = &owner->info;
     uint64_t *arguments = calloc(info->parameter_count + 1, sizeof *arguments);

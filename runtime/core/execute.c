@@ -54,6 +54,14 @@ static void remember_duration(const command *launch, double seconds)
     atomic_store_explicit(history, seconds < QUICK_SECONDS ? work : 0, memory_order_relaxed);
 }
 
+/* An empty view may lie at the very end of its memory, where no binding can start. */
+static void align_binding(const view *part, const device *where, weft_binding *binding)
+{
+    uint64_t displacement = view_displacement(part, where);
+    binding->offset = part->bytes ? binding->offset - displacement : 0;
+    binding->bytes += displacement;
+}
+
 /* `where` is NULL for the host. */
 static weft_status bring_buffers(command *ready, const device *where, weft_plugin_error *error)
 {
@@ -63,6 +71,8 @@ static weft_status bring_buffers(command *ready, const device *where, weft_plugi
         bool replaces = ready->kind != COMMAND_LAUNCH && i == 0;
         TRY(storage_bring(&each->view, where, replaces ? INTENT_REPLACE : intent_of(each->access),
                           &ready->bindings[i], error));
+        if (ready->kind == COMMAND_LAUNCH && where->target.binding_alignment)
+            align_binding(&each->view, where, &ready->bindings[i]);
     }
     return WEFT_OK;
 }

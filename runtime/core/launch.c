@@ -56,10 +56,13 @@ static compiler_variant find_shape(const weft_launch *launch, const grouping *gr
     memcpy(shape.group_size, groups->group_size, sizeof shape.group_size);
     for (size_t i = 0; i < info->parameter_count; i++) {
         const setting *set = &launch->settings[i];
-        bool is_null = info->parameters[i]->kind == WEFT_ARG_BUFFER && !set->view.storage;
-        launch->shape_arguments[i] = is_null ? 1 : set->local_bytes;
+        bool is_buffer = info->parameters[i]->kind == WEFT_ARG_BUFFER;
+        launch->shape_arguments[i] = is_buffer ? COMPILER_BUFFER_NULL : set->local_bytes;
         if (set->view.storage) {
-            shape.small_buffers &= set->view.bytes <= IR_SMALL_BUFFER_BYTES;
+            uint64_t displacement = view_displacement(&set->view, device_of(launch));
+            launch->shape_arguments[i] =
+                displacement ? COMPILER_BUFFER_DISPLACED : COMPILER_BUFFER_PLAIN;
+            shape.small_buffers &= displacement + set->view.bytes <= IR_SMALL_BUFFER_BYTES;
             shape.disjoint_buffers &= !writes_overlap(launch, i);
         }
     }
@@ -100,6 +103,11 @@ static void place_setting(weft_launch *launch, size_t index)
                launch->kernel->info.parameters[index]->bytes);
     else if (set->view.storage)
         prepared->uses[place] = use_of(set->view, prepared->variant->bindings[place]);
+    uint32_t displacement_place = prepared->variant->displacement_places[index];
+    if (displacement_place) {
+        uint64_t displacement = view_displacement(&set->view, device_of(launch));
+        memcpy((char *)prepared->data + displacement_place, &displacement, sizeof displacement);
+    }
 }
 
 /* Makes the command match the settings and `groups`. A failure changes neither. */
@@ -230,7 +238,7 @@ weft_status weft_launch_create(weft_queue *queue, const weft_kernel *info, const
     const device *where = queue->choice.device;
     kernel_build build;
     double began = system_seconds();
-    TRY(kernel_build_for(owner, where->id, where->info.features, &build));
+    TRY(kernel_build_for(owner, where->id, &where->target, &build));
 
     weft_launch *made = allocate(queue, owner);
     if (!made)

@@ -13,6 +13,7 @@ libweft_la_SOURCES = \
 	%D%/failure.c \
 	%D%/flags.c \
 	%D%/launch.c \
+	%D%/limits.c %D%/limits.h \
 	%D%/list.h \
 	%D%/loader.c \
 	%D%/process.c \

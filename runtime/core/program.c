@@ -11,7 +11,7 @@
 
 static const weft_features language_features =
     WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_LONG_INTEGER |
-    WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_ATOMIC_OPERATIONS;
+    WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_ATOMIC_OPERATIONS | FRONT_FEATURE_LONG_ATOMICS;
 
 struct build {
     struct build *next;
@@ -173,7 +173,7 @@ static void describe_kernel(weft_program *program, const compiler_kernel *facts,
         .name = signature->name,
         .parameters = parameters,
         .parameter_count = signature->parameter_count,
-        .features = facts->features,
+        .features = facts->features & ~FRONT_FEATURE_LONG_ATOMICS,
         .local_memory_bytes = facts->local_memory_bytes,
         .refusal = signature->refusal ? signature->refusal : "",
         .dimensions = facts->dimensions,
@@ -336,7 +336,14 @@ static bool has_parameters(const front_kernel *signature, const weft_kernel *exp
 /* Names the first of `lacking`, which is not empty. */
 static const char *first_feature(weft_features lacking)
 {
-    return weft_feature_name(lacking & -lacking);
+    return lacking == FRONT_FEATURE_LONG_ATOMICS ? "AtomicOperations on 64-bit values"
+                                                 : weft_feature_name(lacking & -lacking);
+}
+
+static weft_features usable_features(const weft_target *target)
+{
+    return ((target->features | compiler_emulated_features(target)) & ~FRONT_FEATURE_LONG_ATOMICS) |
+           (target->traits & WEFT_TARGET_LONG_ATOMICS ? FRONT_FEATURE_LONG_ATOMICS : 0);
 }
 
 static weft_status check_features(const compiler_kernel *facts, const char *target_name,
@@ -364,11 +371,12 @@ static weft_status fail_different(const kernel *wanted, const char *target_name,
     return WEFT_ERROR_UNSUPPORTED;
 }
 
-weft_status kernel_build_for(kernel *wanted, const char *target_name, weft_features features,
+weft_status kernel_build_for(kernel *wanted, const char *target_name, const weft_target *target,
                              kernel_build *result)
 {
     if (*wanted->info.refusal)
         return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", wanted->info.refusal);
+    weft_features features = usable_features(target);
     weft_program *program = wanted->program;
     const compiler_unit *unit = NULL;
     pthread_mutex_lock(&program->lock);

@@ -14,7 +14,8 @@ typedef struct variant {
     const device *device;
     compiler_variant shape;
     weft_plugin_kernel *code;
-    const int32_t *places; /* As in compiler_output. */
+    const int32_t *places; /* These two are as in compiler_output. */
+    const uint32_t *displacement_places;
     const weft_access *bindings;
     uint32_t binding_count, constant_bytes;
     const char *report;
@@ -69,8 +70,8 @@ void program_release(weft_program *program);
 /* Checks a kernel that the application passes. */
 weft_status kernel_from_info(const weft_kernel *info, kernel **found);
 
-/* Gives the kernel as a target with these features sees it, or says why that cannot run it. */
-weft_status kernel_build_for(kernel *wanted, const char *target_name, weft_features features,
+/* Gives the kernel as a target sees it, or says why that cannot run it. */
+weft_status kernel_build_for(kernel *wanted, const char *target_name, const weft_target *target,
                              kernel_build *result);
 
 /* ---- variant.c ---- */

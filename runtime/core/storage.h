@@ -47,6 +47,13 @@ static inline bool views_overlap(const view *a, const view *b)
                           b->bytes);
 }
 
+/* How far before a view its binding starts in a dispatch. */
+static inline uint64_t view_displacement(const view *part, const device *where)
+{
+    uint64_t alignment = where->target.binding_alignment;
+    return alignment && part->bytes ? part->offset % alignment : 0;
+}
+
 /* Wraps `memory`, or makes zeros if that is NULL. Gives NULL if memory ran out. */
 storage *storage_create(weft_context *context, void *memory, size_t bytes);
 

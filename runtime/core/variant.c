@@ -55,10 +55,11 @@ static variant *create_variant(const kernel *owner, const device *where,
     const char *report = output->report ? output->report : "";
     size_t argument_bytes = owner->info.parameter_count * sizeof *shape->arguments;
     size_t place_bytes = owner->info.parameter_count * sizeof *output->places;
+    size_t displacement_bytes = owner->info.parameter_count * sizeof *output->displacement_places;
     size_t binding_bytes = output->request.binding_count * sizeof *output->request.bindings;
     size_t report_bytes = strlen(report) + 1;
-    variant *made =
-        malloc(sizeof *made + argument_bytes + place_bytes + binding_bytes + report_bytes);
+    variant *made = malloc(sizeof *made + argument_bytes + place_bytes + displacement_bytes +
+                           binding_bytes + report_bytes);
     if (!made)
         return NULL;
     *made = (variant){
@@ -71,6 +72,7 @@ static variant *create_variant(const kernel *owner, const device *where,
     char *end = (char *)(made + 1);
     made->shape.arguments = append(&end, shape->arguments, argument_bytes);
     made->places = append(&end, output->places, place_bytes);
+    made->displacement_places = append(&end, output->displacement_places, displacement_bytes);
     made->bindings = append(&end, output->request.bindings, binding_bytes);
     made->report = append(&end, report, report_bytes);
     return made;

@@ -6,13 +6,6 @@
 
 CORE_SUITE(buffer);
 
-static weft_buffer *slice_ints(weft_buffer *parent, size_t first, size_t count)
-{
-    weft_buffer *slice = NULL;
-    OK(weft_buffer_slice(parent, first * sizeof(int), count * sizeof(int), &slice));
-    return slice;
-}
-
 Test(buffer, starts_as_aligned_zeros)
 {
     const size_t sizes[] = {0, 1, 1000, 2 << 20, (5 << 20) + 1};

@@ -32,9 +32,7 @@ static void expect_plugin(const char *file_name, weft_plugin_status status, cons
 
 static const char *find_id(const char *selector)
 {
-    const weft_device *device = NULL;
-    OK(weft_context_find_device(context, selector, &device));
-    return device->id;
+    return find_device(selector)->id;
 }
 
 Test(context, broken_files_are_listed_with_their_reasons)
@@ -144,7 +142,8 @@ Test(context, devices_are_described)
     cr_assert_str_empty(second->warning);
     cr_assert(second->size == sizeof *second && second->backend == WEFT_BACKEND_OTHER &&
               second->memory_bytes == 1 << 30 && second->local_memory_bytes == 1024 &&
-              second->max_group_size[2] == 16 && second->features == gpu->target.features);
+              second->max_group_size[2] == 16 &&
+              (second->features & gpu->target.features) == gpu->target.features);
 }
 
 Test(context, an_unknown_device_lists_those_that_exist)

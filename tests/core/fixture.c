@@ -119,6 +119,7 @@ void set_up(void)
     setenv("WEFT_PLUGIN_PATH", folder, 1);
     setenv("WEFT_CACHE_DIR", "", 1);
     unsetenv("WEFT_DEVICE");
+    unsetenv("WEFT_LIMITS");
     unsetenv("WEFT_THREADS");
     gpu = add_mock("gpu");
     host = add_mock("host");
@@ -167,6 +168,20 @@ weft_buffer *make_buffer(size_t bytes)
     weft_buffer *buffer = NULL;
     OK(weft_buffer_create(context, bytes, &buffer));
     return buffer;
+}
+
+weft_buffer *slice_ints(weft_buffer *parent, size_t first, size_t count)
+{
+    weft_buffer *slice = NULL;
+    OK(weft_buffer_slice(parent, first * sizeof(int), count * sizeof(int), &slice));
+    return slice;
+}
+
+const weft_device *find_device(const char *selector)
+{
+    const weft_device *found = NULL;
+    OK(weft_context_find_device(context, selector, &found));
+    return found;
 }
 
 weft_buffer *make_ints(size_t count, int first)

@@ -59,6 +59,8 @@ weft_queue *make_queue(const char *selector);
 weft_program *make_program(const char *source);
 const weft_kernel *make_kernel(const char *source);
 weft_buffer *make_buffer(size_t bytes);
+weft_buffer *slice_ints(weft_buffer *parent, size_t first, size_t count);
+const weft_device *find_device(const char *selector);
 
 /* Holds first, first + 1, ... */
 weft_buffer *make_ints(size_t count, int first);

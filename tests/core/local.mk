@@ -14,8 +14,10 @@ EXTRA_DIST += %D%/programs.sh
 	%D%/buffer.c \
 	%D%/cache.c \
 	%D%/context.c \
+	%D%/features.c \
 	%D%/fixture.c %D%/fixture.h \
 	%D%/launch.c \
+	%D%/limits.c \
 	%D%/program.c \
 	%D%/queue.c
 %C%_core_CPPFLAGS = $(test_cpp_flags)

@@ -160,6 +160,7 @@ static weft_status make_kernel(backend *inner, const weft_compile_request *reque
     memcpy(made->source, request->source, request->source_bytes);
     for (int axis = 0; axis < 3; axis++)
         mock_state.group_size[axis] = request->group_size[axis];
+    mock_state.compiled_small_buffers = strstr(request->source, "small_buffers") != NULL;
     *kernel = made;
     return WEFT_OK;
 }
@@ -309,6 +310,13 @@ static weft_status dispatch(weft_plugin_device *device, weft_plugin_queue *queue
         if (!work->group_count[axis] ||
             work->group_count[axis] > mock_state.target.max_group_count[axis])
             return weft_plugin_fail(error, WEFT_ERROR_INTERNAL, "a group count is out of range");
+    for (uint32_t i = 0; i < work->kernel->binding_count; i++) {
+        const weft_target *target = &mock_state.target;
+        const weft_binding *binding = &work->bindings[i];
+        if ((target->binding_alignment && binding->offset % target->binding_alignment) ||
+            (target->max_binding_bytes && binding->bytes > target->max_binding_bytes))
+            return weft_plugin_fail(error, WEFT_ERROR_INTERNAL, "a binding breaks a limit");
+    }
     return submit(device, queue, STEP_DISPATCH, work, work->kernel->binding_count,
                   work->kernel->constant_bytes, error);
 }

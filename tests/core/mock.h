@@ -34,7 +34,8 @@ typedef struct mock {
     atomic_int opens, compiles, loads, dispatches, fills, copies;
     atomic_size_t uploaded, downloaded;
     atomic_uint threads;
-    atomic_uint group_size[3]; /* Of the latest kernel compiled. */
+    atomic_uint group_size[3];          /* Of the latest kernel compiled. */
+    atomic_bool compiled_small_buffers; /* The same. */
     _Atomic(pthread_t) dispatcher;
 } mock;
 

@@ -359,7 +359,8 @@ Test(preprocessor, predefines_by_feature)
     front_request request = {.name = "a.cl", .source = source, .source_bytes = strlen(source)};
     request.features = WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_ATOMIC_OPERATIONS;
     cr_expect_str_eq(run_request(request).result, "1 cl_khr_int64_base_atomics 2 kernel_exec");
-    request.features = WEFT_FEATURE_LONG_INTEGER | WEFT_FEATURE_ATOMIC_OPERATIONS;
+    request.features =
+        WEFT_FEATURE_LONG_INTEGER | WEFT_FEATURE_ATOMIC_OPERATIONS | FRONT_FEATURE_LONG_ATOMICS;
     cr_expect_str_eq(run_request(request).result, "cl_khr_fp64 1 2 kernel_exec");
     expect_within(run("kernel_exec(64, int)", NULL).result, "work_group_size_hint ( 64 , 1 , 1 )");
 }

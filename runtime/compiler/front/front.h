@@ -11,6 +11,9 @@ typedef bool front_read_function(void *user, arena *memory, const char *path, co
 
 enum { FRONT_MAX_SOURCE_BYTES = 16 << 20 }; /* Of one file. */
 
+/* Atomics on 64-bit values. The compiler tracks it like a feature, but it has no public flag. */
+#define FRONT_FEATURE_LONG_ATOMICS (UINT64_C(1) << 63)
+
 typedef struct front_request {
     const char *name; /* For messages, and the base of #include "...". */
     const char *source;

@@ -115,7 +115,7 @@ static const struct {
     {with_half, COUNT_OF(with_half), WEFT_FEATURE_FLOAT16},
     {with_atomics, COUNT_OF(with_atomics), WEFT_FEATURE_ATOMIC_OPERATIONS},
     {with_long_atomics, COUNT_OF(with_long_atomics),
-     WEFT_FEATURE_ATOMIC_OPERATIONS | WEFT_FEATURE_LONG_INTEGER},
+     FRONT_FEATURE_LONG_ATOMICS | WEFT_FEATURE_LONG_INTEGER},
 };
 
 static macro *predefine(preprocessor *self, const char *line)

@@ -219,7 +219,7 @@ struct ir_module {
     ir_function *kernel;
     uint32_t group_size[3];
     bool small_buffers;    /* Every binding is at most IR_SMALL_BUFFER_BYTES long. */
-    bool disjoint_buffers; /* No binding that is written overlaps another. */
+    bool disjoint_buffers; /* No byte that one binding writes is reached through another. */
 };
 
 /* Leaves room below 2^31 for constant displacements on top of a 32-bit offset. */

@@ -108,7 +108,10 @@ enum {
 typedef struct weft_target {
     size_t size;
     weft_dialect dialect;
-    weft_features features; /* What the device does natively. */
+    /* What the device does natively. The runtime adds what it emulates, which includes
+     * AtomicOperations without WEFT_TARGET_FLOAT_ATOMIC_ADD. Atomics on 32-bit integers are a must.
+     */
+    weft_features features;
     uint32_t max_group_items;
     uint32_t max_group_size[3];
     uint32_t max_group_count[3]; /* In one dispatch. The runtime splits a larger range. */
@@ -124,8 +127,9 @@ typedef struct weft_target {
     uint32_t dialect_version;
     weft_target_traits traits;
     uint32_t max_push_constant_bytes;
-    /* A dispatch's bindings start at multiples of this. 0 means any offset, and UINT64_MAX only the
-     * start of an allocation. The kernel adds the rest. */
+    /* A dispatch's bindings start at multiples of this power of two, and the kernel adds the rest.
+     * 0 means any offset, as uses_host_memory requires, and UINT64_MAX only the start of an
+     * allocation. Unless it is 0, an empty binding is at offset 0. */
     uint64_t binding_alignment;
     uint64_t max_binding_bytes; /* 0: as large as a buffer can be. */
 } weft_target;
