@@ -430,8 +430,38 @@ static phase_list split(ir_module *module, ir_op barrier, uint32_t copies, const
     return s.result;
 }
 
+/* A loop parameter that starts differently for each work-item, and steps alike for all, becomes its
+ * start plus a parameter that the group shares. It can then be made again, and stays linear. */
+static void share_steps(ir_function *kernel)
+{
+    const shape *shapes = shapes_in_group(kernel);
+    ir_map replacements = {.memory = kernel->module->memory};
+    IR_FOR_EACH (node, kernel->body) {
+        ir_map_replace_operands(&replacements, node);
+        if (node->op != IR_LOOP || node->body->last->op != IR_CONTINUE)
+            continue;
+        for (size_t i = 0, count = node->parameters.count; i < count; i++) {
+            const ir_node *old = node->parameters.items[i], *next = ir_operand(node->body->last, i);
+            if (next->op != IR_ADD || ir_operand(next, 0) != old || next->region != node->body ||
+                shape_is_uniform(&shapes[old->id]) ||
+                !shape_is_uniform(&shapes[ir_operand(next, 1)->id]))
+                continue;
+            ir_node *steps = ir_add_parameter(kernel, node, old->type);
+            ir_add_operand(kernel, node, ir_constant(kernel, old->type, 0));
+            ir_builder end = ir_builder_before(kernel, node->body->last);
+            ir_add_operand(kernel, node->body->last,
+                           ir_build_binary(&end, IR_ADD, steps, ir_operand(next, 1)));
+            ir_builder start = ir_builder_before(kernel, node->body->first);
+            ir_map_set(&replacements, old,
+                       ir_build_binary(&start, IR_ADD, ir_operand(node, i), steps));
+        }
+    }
+    pass_tidy(kernel);
+}
+
 phase_list phases_for_group(ir_module *module)
 {
+    share_steps(module->kernel);
     return split(module, IR_BARRIER, phases_group_items(module), shapes_in_group(module->kernel));
 }
 
