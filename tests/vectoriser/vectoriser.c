@@ -89,7 +89,7 @@ Test(vectoriser, gives_rsqrt_the_same_bits_with_and_without_vectors)
     run(source, "None", weft_range_1d(ITEMS), alone, sizeof alone);
     for (int i = 0; i < ITEMS; i++) {
         cr_assert_eq(wide[i], alone[i]);
-        cr_assert_lt(fabs(wide[i] * sqrt(inputs[i]) - 1), 0x1p-22);
+        cr_assert_lt(fabs(wide[i] * sqrt((double)inputs[i]) - 1), 0x1p-22);
     }
 }
 

@@ -113,7 +113,8 @@ static unsigned choose_rows(const cpu_kernel *kernel, const ir_function *phase, 
         return 1;
     bool is_wide = kernel->merges_groups || kernel->module->group_size[0] > form.lanes;
     unsigned count = is_wide ? 4 : GANG_MAX_ROWS;
-    while (count > vectors || (!kernel->merges_groups && kernel->module->group_size[1] % count))
+    while (count > 1 &&
+           (count > vectors || (!kernel->merges_groups && kernel->module->group_size[1] % count)))
         count /= 2;
     return count;
 }

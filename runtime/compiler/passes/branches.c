@@ -71,8 +71,9 @@ static void flatten_region(flattener *f, ir_region *region)
 {
     for (ir_node *node = region->last, *previous; node; node = previous) {
         previous = node->previous;
-        if (node->body)
-            flatten_region(f, node->body);
+        if (!node->body)
+            continue;
+        flatten_region(f, node->body);
         if (node->op != IR_IF)
             continue;
         flatten_region(f, node->otherwise);

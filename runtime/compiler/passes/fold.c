@@ -10,7 +10,7 @@ typedef struct operation {
     ir_type type;
     uint32_t index;
     size_t count;
-    ir_node *in[3];
+    ir_node *in[3]; /* Those past `count` mean nothing, but are never NULL. */
 } operation;
 
 static ir_node *make(folder *f, operation wanted);
@@ -18,12 +18,12 @@ static ir_node *make(folder *f, operation wanted);
 static ir_node *binary(folder *f, ir_op op, ir_node *a, ir_node *b)
 {
     ir_type type = ir_ops[op].signature == IR_SIGNATURE_INT_COMPARE ? IR_BOOL : a->type;
-    return make(f, (operation){op, type, .count = 2, .in = {a, b}});
+    return make(f, (operation){op, type, .count = 2, .in = {a, b, b}});
 }
 
 static ir_node *convert(folder *f, ir_op op, ir_type type, ir_node *a)
 {
-    return a->type == type ? a : make(f, (operation){op, type, .count = 1, .in = {a}});
+    return a->type == type ? a : make(f, (operation){op, type, .count = 1, .in = {a, a, a}});
 }
 
 static ir_node *constant(const folder *f, ir_type type, uint64_t bits)
@@ -296,7 +296,7 @@ folder fold_begin(ir_function *function)
 ir_node *fold_node(folder *f, ir_node *node)
 {
     f->builder = ir_builder_before(f->builder.function, node);
-    operation o = {node->op, node->type, node->index, node->operands.count, {0}};
+    operation o = {node->op, node->type, node->index, node->operands.count, {node, node, node}};
     for (size_t i = 0; i < o.count; i++)
         o.in[i] = ir_operand(node, i);
     ir_node *found = find(f, &o);

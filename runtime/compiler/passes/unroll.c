@@ -96,7 +96,9 @@ static bool unroll_region(unroller *u, ir_region *region)
 {
     bool has_loop = false;
     for (ir_node *node = region->first; node; node = node->next) {
-        bool holds_loop = node->body && unroll_region(u, node->body);
+        if (!node->body)
+            continue;
+        bool holds_loop = unroll_region(u, node->body);
         holds_loop |= node->otherwise && unroll_region(u, node->otherwise);
         if (node->op == IR_LOOP && !holds_loop && node->body->last->op == IR_CONTINUE &&
             u->growth < MAX_GROWTH) {
