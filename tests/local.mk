@@ -3,6 +3,7 @@ include %D%/ir/local.mk
 include %D%/front/local.mk
 include %D%/prelude/local.mk
 include %D%/passes/local.mk
+include %D%/glsl/local.mk
 include %D%/core/local.mk
 include %D%/reference/local.mk
 include %D%/cpu/local.mk

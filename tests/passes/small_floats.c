@@ -28,7 +28,7 @@ static void lower_and_fold(void *data)
     const ir_node *end = ir_build_jump(&builder, IR_BREAK, function->body, &value, 1);
 
     pass_lower_small_floats(function);
-    pass_lower_float_fma(function);
+    pass_lower_float_fma(function, true);
     ir_validate(function->module, "lowering");
     IR_FOR_EACH (node, function->body)
         cr_assert(node->type != IR_F16 && node->type != IR_BF16 && node->op != IR_FMA);

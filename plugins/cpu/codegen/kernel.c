@@ -29,7 +29,7 @@ void cpu_lower(cpu_kernel *kernel)
     for (size_t i = 0; i < module->functions.count; i++) {
         pass_lower_small_floats(module->functions.items[i]);
         if (kernel->isa == CPU_ISA_SSE4)
-            pass_lower_float_fma(module->functions.items[i]);
+            pass_lower_float_fma(module->functions.items[i], true);
         pass_tidy(module->functions.items[i]);
     }
     pass_check(module, "lowering floats");

@@ -246,8 +246,8 @@ static bool is_internal(const char *name)
 
 static const symbol *find_in_prelude(parser *p, const identifier *name)
 {
-    const prelude_file *file =
-        p->unit || !is_internal(name->text) ? prelude_find(name->text) : NULL;
+    bool is_visible = p->unit || p->state->request->sees_internals || !is_internal(name->text);
+    const prelude_file *file = is_visible ? prelude_find(name->text) : NULL;
     if (!file)
         return NULL;
     program *whole = p->program;

@@ -22,6 +22,7 @@ typedef struct front_request {
     front_read_function *read; /* NULL makes #include an error. */
     void *read_user;
     weft_features features; /* The target's: decides extension macros, and the type of 0.5. */
+    bool sees_internals;    /* The source may call the prelude's "__weft_" functions. */
 } front_request;
 
 typedef struct front_kernel {

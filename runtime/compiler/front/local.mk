@@ -5,6 +5,7 @@ libweft_compiler_la_SOURCES = \
 nodist_libweft_compiler_la_SOURCES =
 
 libweft_compiler_la_SOURCES += \
+	runtime/compiler/soft_floats.c runtime/compiler/soft_floats.h \
 	%D%/front.h
 
 # The preprocessor.

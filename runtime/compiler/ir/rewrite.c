@@ -49,7 +49,7 @@ static ir_object *clone_object(ir_cloner *cloner, ir_object *object)
     return *copy;
 }
 
-static ir_function *clone_callee(ir_cloner *cloner, ir_function *callee)
+ir_function *ir_clone_callee(ir_cloner *cloner, ir_function *callee)
 {
     if (!cloner->functions)
         return callee;
@@ -101,7 +101,7 @@ ir_node *ir_clone_shallow(ir_cloner *cloner, const ir_node *node)
     if (node->op == IR_VARIABLE)
         copy->object = clone_object(cloner, node->object);
     else if (node->op == IR_CALL)
-        copy->callee = clone_callee(cloner, node->callee);
+        copy->callee = ir_clone_callee(cloner, node->callee);
     else if (node->op == IR_BREAK || node->op == IR_CONTINUE)
         copy->target = ir_clone_value(cloner, node->target);
     for (size_t i = 0; i < node->operands.count; i++)

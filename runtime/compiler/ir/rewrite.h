@@ -32,6 +32,7 @@ typedef struct ir_cloner {
 } ir_cloner;
 
 ir_node *ir_clone_value(ir_cloner *cloner, ir_node *value);
+ir_function *ir_clone_callee(ir_cloner *cloner, ir_function *callee);
 
 /* Copies a node with its results and parameters, but leaves a construct's regions empty. */
 ir_node *ir_clone_shallow(ir_cloner *cloner, const ir_node *node);

@@ -122,8 +122,11 @@ static ir_node *fold_narrow(folder *f, ir_type type, ir_node *a)
         ir_node *source = ir_operand(a, 0);
         return convert(f, source->type > type ? IR_NARROW : a->op, type, source);
     }
-    /* Ids are 64 bits wide, and most kernels keep them in ints. */
-    if (a->type != IR_I64 || (a->op != IR_ADD && a->op != IR_MUL))
+    if (a->op == IR_SHL && ir_operand(a, 1)->op == IR_CONSTANT &&
+        ir_operand(a, 1)->bits % ir_type_bits(a->type) >= ir_type_bits(type))
+        return constant(f, type, 0);
+    /* Ids are 64 bits wide, and may be read as two words. Most kernels keep them in ints. */
+    if (a->type != IR_I64 || (a->op != IR_ADD && a->op != IR_MUL && a->op != IR_OR))
         return NULL;
     ir_node *left = ir_operand(a, 0), *right = ir_operand(a, 1);
     if (!is_extension(left) && !is_extension(right) && right->op != IR_CONSTANT)

@@ -1,5 +1,6 @@
 libweft_ir_la_SOURCES += \
 	runtime/compiler/ir/rewrite.c runtime/compiler/ir/rewrite.h \
+	%D%/accesses.c \
 	%D%/barriers.c \
 	%D%/branches.c \
 	%D%/dead_code.c \
@@ -9,6 +10,7 @@ libweft_ir_la_SOURCES += \
 	%D%/inline.c \
 	%D%/passes.h \
 	%D%/phases.c %D%/phases.h \
+	%D%/narrow_integers.c \
 	%D%/pipeline.c \
 	%D%/pointers.c \
 	%D%/promote.c \

@@ -4,6 +4,8 @@
 
 #include "compiler/ir/rewrite.h"
 
+#include <weft/plugin.h>
+
 /* ---- Running them (pipeline.c) ---- */
 
 /* Whether WEFT_VALIDATE is set, as it is in the tests. */
@@ -78,8 +80,19 @@ enum { PASS_GRID_HEADER_BYTES = 128 };
 /* Replaces f16 and bf16 by their bits, and computes in wider floats with the same results. */
 void pass_lower_small_floats(ir_function *function);
 
-/* Replaces f32 fma and mad by exact f64 arithmetic. */
-void pass_lower_float_fma(ir_function *function);
+/* Replaces f32 fma, and mad if asked, by exact f64 arithmetic. */
+void pass_lower_float_fma(ir_function *function, bool includes_mad);
+
+/* Makes each access one that a target with typed arrays can do, after pass_encode_pointers(). All
+ * the accesses of an array (an object that is no binding) are then single, aligned and of one type,
+ * which is an integer for a table and i32 for the constants. Those of a buffer are aligned to their
+ * whole size, which is at most 16 bytes, and single if they are narrower than 32 bits. No access
+ * is of a pointer, or of a type or an atomic that `traits` lacks. */
+void pass_lower_accesses(ir_module *module, weft_target_traits traits);
+
+/* Leaves i8 and i16 only in a load that is extended at once, and in a value that is narrowed to be
+ * stored. Such accesses must be single, and small floats gone. */
+void pass_widen_integers(ir_function *function);
 
 /* ---- Analysis (summary.c) ---- */
 

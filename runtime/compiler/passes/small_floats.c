@@ -196,10 +196,10 @@ void pass_lower_small_floats(ir_function *function)
     }
 }
 
-void pass_lower_float_fma(ir_function *function)
+void pass_lower_float_fma(ir_function *function, bool includes_mad)
 {
     IR_FOR_EACH (node, function->body) {
-        if ((node->op != IR_FMA && node->op != IR_MAD) || node->type != IR_F32)
+        if ((node->op != IR_FMA && !(node->op == IR_MAD && includes_mad)) || node->type != IR_F32)
             continue;
         ir_builder builder = ir_builder_before(function, node);
         node->operands.items[0] = fma_to_odd(&builder, node->operands.items);

@@ -4,6 +4,7 @@ prelude_sources = \
 	%D%/asin_acos.cl \
 	%D%/atan.cl \
 	%D%/cbrt.cl \
+	%D%/close.cl \
 	%D%/common.cl \
 	%D%/erf.cl \
 	%D%/erfc.cl \
@@ -26,6 +27,8 @@ prelude_sources = \
 	%D%/quick_pow.cl \
 	%D%/remainder.cl \
 	%D%/sin_cos.cl \
+	%D%/soft.cl \
+	%D%/soft_bfloat16.cl \
 	%D%/tan.cl
 prelude_inputs = %D%/embed.awk %D%/types.def $(prelude_sources)
 

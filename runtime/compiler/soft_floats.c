@@ -1,0 +1,173 @@
+/* Float operations that a target does too loosely become calls of the prelude's versions of them.
+ *
+ * OpenCL lets a float quotient or root be a few ulp off, and subnormal floats be flushed. All else
+ * must be exact: doubles, the 16-bit types, fma, and the quotients that built-ins rely on. */
+#include "compiler/soft_floats.h"
+
+#include "compiler/front/front.h"
+#include "compiler/passes/passes.h"
+
+#include <string.h>
+
+typedef struct substitute {
+    const char *source;
+    ir_function *function;
+} substitute;
+
+typedef struct softener {
+    ir_module *module;
+    const weft_target *target;
+    bool is_relaxed;
+    LIST(substitute) substitutes;
+} softener;
+
+static bool lacks(const softener *s, weft_target_traits trait)
+{
+    return !(s->target->traits & trait);
+}
+
+static bool has_double(const softener *s)
+{
+    return s->target->features & WEFT_FEATURE_DOUBLE_PRECISION;
+}
+
+/* Whether a bfloat16 operation would go wrong if subnormal floats were taken for zero. */
+static bool needs_subnormals(const ir_node *node)
+{
+    ir_type from = ir_operand(node, 0)->type;
+    if (node->op == IR_FLOAT_TO_FLOAT)
+        return (from == IR_BF16 && node->type == IR_F64) ||
+               (from == IR_F64 && node->type == IR_BF16);
+    ir_signature signature = ir_ops[node->op].signature;
+    return from == IR_BF16 &&
+           (signature == IR_SIGNATURE_FLOAT_BINARY || signature == IR_SIGNATURE_FLOAT_TERNARY ||
+            signature == IR_SIGNATURE_FLOAT_COMPARE || node->op == IR_SQRT ||
+            node->op == IR_FLOOR || node->op == IR_CEIL);
+}
+
+/* The family of prelude functions that replaces a node, or NULL if it stays. */
+static const char *family_for(const softener *s, const ir_node *node)
+{
+    if (node->operands.count && lacks(s, WEFT_TARGET_SUBNORMALS) && needs_subnormals(node))
+        return "soft";
+    switch (node->op) {
+    case IR_FMA:
+        /* Narrower types go through double, where there is one. */
+        if (node->type == IR_F64 || (node->type == IR_F32 && !has_double(s)))
+            return lacks(s, WEFT_TARGET_FUSED_FMA) ? "soft" : NULL;
+        return has_double(s) ? NULL : "soft";
+    case IR_FDIV:
+    case IR_SQRT:
+        if (!lacks(s, WEFT_TARGET_EXACT_DIVISION))
+            return NULL;
+        if (node->type != IR_F32 || (node->op == IR_FDIV && node->is_exact))
+            return "soft";
+        return s->is_relaxed ? NULL : "close";
+    case IR_RSQRT:
+        return node->type == IR_F64 && lacks(s, WEFT_TARGET_EXACT_DIVISION) ? "soft" : NULL;
+    default:
+        return NULL;
+    }
+}
+
+/* A kernel whose only call is to the function that replaces `node`. */
+static const char *calling_source(arena *memory, const char *family, const ir_node *node)
+{
+    static const char *const names[] = {
+        [IR_F16] = "half", [IR_BF16] = "bfloat16", [IR_F32] = "float", [IR_F64] = "double"};
+    static const char *const arguments[] = {"", "x", "x, x", "x, x, x"};
+    return arena_format(memory, "kernel void k(%s x) { __weft_%s_%s(%s); }",
+                        names[ir_operand(node, 0)->type], family, ir_ops[node->op].name,
+                        arguments[node->operands.count]);
+}
+
+/* The function that `source` calls, as one piece of straight code where it can be. */
+static ir_function *compile_callee(arena *memory, const char *source)
+{
+    front_request request = {"the prelude", source, strlen(source), .features = ~(weft_features)0,
+                             .sees_internals = true};
+    front_result result = {0};
+    front_compile(memory, &request, &result);
+    const ir_node *call = result.kernels[0].function->body;
+    while (call->op != IR_CALL)
+        call = ir_walk(result.kernels[0].function->body, call);
+    ir_function *callee = call->callee;
+
+    size_t count = result.module->functions.count;
+    bool *all = memset(ARENA_ARRAY(memory, bool, count), true, count);
+    ir_function **order = ir_callees_first(result.module);
+    for (size_t i = 0; i < count; i++) {
+        pass_inline(order[i], all);
+        pass_promote(order[i]);
+        do
+            pass_tidy(order[i]);
+        while (pass_flatten_branches(order[i]));
+    }
+    return callee;
+}
+
+static ir_function *find_substitute(softener *s, ir_builder *b, const char *source)
+{
+    for (size_t i = 0; i < s->substitutes.count; i++) {
+        if (strcmp(s->substitutes.items[i].source, source) == 0)
+            return s->substitutes.items[i].function;
+    }
+    arena *memory = s->module->memory;
+    ir_function *original = compile_callee(memory, source);
+    ir_cloner cloner = {
+        .builder = *b,
+        .objects = ARENA_ARRAY(memory, ir_object *, original->module->objects.count),
+        .functions = ARENA_ARRAY(memory, ir_function *, original->module->functions.count)};
+    substitute found = {source, ir_clone_callee(&cloner, original)};
+    LIST_PUSH(memory, &s->substitutes, found);
+    return found.function;
+}
+
+static void substitute_operations(softener *s, ir_function *function)
+{
+    ir_map replacements = {.memory = s->module->memory};
+    for (ir_node *node = ir_walk(function->body, function->body), *next; node; node = next) {
+        next = ir_walk(function->body, node);
+        ir_map_replace_operands(&replacements, node);
+        if (node->op == IR_MAD && node->type < IR_F32)
+            node->op = IR_FMA;
+        const char *family = family_for(s, node);
+        if (!family)
+            continue;
+        ir_builder b = ir_builder_before(function, node);
+        ir_function *callee =
+            find_substitute(s, &b, calling_source(s->module->memory, family, node));
+        ir_node *result = ir_build_call(&b, callee, node->operands.items)->results.items[0];
+        ir_map_set(&replacements, node,
+                   node->type == IR_BOOL ? ir_build_with(&b, IR_NE, result, 0) : result);
+        ir_remove(node);
+    }
+}
+
+/* Targets may give the rsqrt of a double only a float's precision. */
+static void divide_by_roots(ir_function *function)
+{
+    IR_FOR_EACH (node, function->body) {
+        if (node->op != IR_RSQRT || node->type != IR_F64)
+            continue;
+        ir_builder b = ir_builder_before(function, node);
+        ir_add_operand(function, node, ir_build_unary(&b, IR_SQRT, ir_operand(node, 0)));
+        node->operands.items[0] = ir_constant(function, IR_F64, ir_bits_from_double(IR_F64, 1));
+        node->op = IR_FDIV;
+    }
+}
+
+void lower_floats(ir_module *module, const weft_target *target, weft_optimizations flags)
+{
+    softener s = {module, target, .is_relaxed = flags & WEFT_OPT_MATH_OPTIMIZATION};
+    /* The substitutes join the module's end, and their own estimates stay as they are. */
+    for (size_t i = 0, count = module->functions.count; i < count; i++)
+        substitute_operations(&s, module->functions.items[i]);
+    for (size_t i = 0; i < module->functions.count; i++) {
+        ir_function *function = module->functions.items[i];
+        pass_lower_small_floats(function);
+        divide_by_roots(function);
+        if (lacks(&s, WEFT_TARGET_FUSED_FMA))
+            pass_lower_float_fma(function, false);
+    }
+}
