@@ -71,6 +71,18 @@ static bool read_switch(compilation *state, const char *flag)
     return true;
 }
 
+static void ignore_flag(compilation *state, const char *flag)
+{
+    const char *reason = "OpenCL 1.2 has no such flag";
+    /* Many kernels that are built as a later version use nothing of it. */
+    if (is(flag, "-cl-std=CL2.0") || is(flag, "-cl-std=CL3.0"))
+        reason = "the language is OpenCL C 1.2";
+    else if (strncmp(flag, "-cl-std=", strlen("-cl-std=")) == 0)
+        arena_fail(state->memory, WEFT_ERROR_ARGUMENT,
+                   "'%s' names no version of OpenCL C; Weft's is -cl-std=CL1.2", flag);
+    front_warning(state, NO_LOCATION, "the flag '%s' is ignored: %s", flag, reason);
+}
+
 static void read_flags(compilation *state, const char *const *flags)
 {
     LIST(const char *) unknown = {0};
@@ -88,11 +100,8 @@ static void read_flags(compilation *state, const char *const *flags)
             LIST_PUSH(state->memory, &unknown, flag);
     }
     /* Only now is it known whether warnings are wanted. */
-    for (size_t i = 0; i < unknown.count; i++) {
-        bool is_version = strncmp(unknown.items[i], "-cl-std=", strlen("-cl-std=")) == 0;
-        front_warning(state, NO_LOCATION, "the flag '%s' is ignored: %s", unknown.items[i],
-                      is_version ? "the language is OpenCL C 1.2" : "OpenCL 1.2 has no such flag");
-    }
+    for (size_t i = 0; i < unknown.count; i++)
+        ignore_flag(state, unknown.items[i]);
 }
 
 compilation *compilation_create(arena *memory, const front_request *request)
