@@ -1,3 +1,6 @@
+# Processes, for the long runs.
+JOBS = 2
+
 if HAVE_CRITERION
 include %D%/ir/local.mk
 include %D%/front/local.mk
@@ -10,9 +13,9 @@ include %D%/cpu/local.mk
 include %D%/vectoriser/local.mk
 include %D%/differential/local.mk
 include %D%/cli/local.mk
-include %D%/piglit/local.mk
 endif
 include %D%/bench/local.mk
+include %D%/piglit/local.mk
 
 EXTRA_DIST += %D%/install.sh
 if HAVE_LLVM

@@ -25,6 +25,5 @@ CLEANFILES += seed-*.cl
 # The long run. For example: make differential FIRST_SEED=20000 SEEDS=5000 JOBS=8
 FIRST_SEED = 0
 SEEDS = 20000
-JOBS = 2
 differential: all %D%/compare$(EXEEXT)
 	%D%/compare --first $(FIRST_SEED) --count $(SEEDS) --jobs $(JOBS)

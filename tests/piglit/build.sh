@@ -1,3 +1,4 @@
 #!/bin/sh
 # Runs piglit's cases that only build a program, or must fail to.
-exec tests/piglit/run --device reference "$PIGLIT_DIR/tests/cl/program/build"
+exec tests/piglit/run --device reference --known "$(dirname "$0")/build.known" \
+    "$PIGLIT_DIR/tests/cl/program/build"

@@ -14,7 +14,10 @@
 #include <unistd.h>
 
 /* What an output holds beforehand, so that a kernel cannot pass by writing nothing. */
-enum { UNWRITTEN_BYTE = 0xa5, EXIT_NO_DEVICE = 3 };
+enum { UNWRITTEN_BYTE = 0xa5 };
+/* Lies behind every buffer, so that the cases that overrun theirs harm no other. */
+enum { SPARE_BYTES = 256 };
+enum { EXIT_NO_DEVICE = 3 };
 
 /* ---- In a child ---- */
 
@@ -25,6 +28,7 @@ typedef struct worker {
     weft_queue *queue;
     weft_program *program;
     outcome *current;
+    repair repair; /* Of this attempt. */
 } worker;
 
 static void check(worker *w, weft_status status)
@@ -54,6 +58,18 @@ static void build(worker *w, const test_file *file)
         check(w, status);
 }
 
+static weft_buffer *create_buffer(worker *w, size_t bytes)
+{
+    weft_buffer *buffer;
+    size_t room = bytes + SPARE_BYTES;
+    void *fill = memset(arena_allocate(&w->memory, room, 1), UNWRITTEN_BYTE, room);
+    check(w, weft_buffer_create(w->context, room, &buffer));
+    check(w, weft_buffer_write(buffer, 0, fill, room));
+    if (w->repair != REPAIR_LONGER_BUFFERS)
+        check(w, weft_buffer_slice(buffer, 0, bytes, &buffer));
+    return buffer;
+}
+
 /* A parameter may have both an input and an output, in either order. */
 static void bind_argument(worker *w, const weft_parameter *parameter, const values *v,
                           weft_arg *arg)
@@ -63,12 +79,8 @@ static void bind_argument(worker *w, const weft_parameter *parameter, const valu
     } else if (!v->data) {
         *arg = parameter->kind == WEFT_ARG_LOCAL ? weft_arg_local(v->bytes) : weft_arg_buffer(NULL);
     } else {
-        if (!arg->buffer) {
-            *arg = weft_arg_buffer(NULL);
-            check(w, weft_buffer_create(w->context, v->bytes, &arg->buffer));
-            void *fill = memset(arena_allocate(&w->memory, v->bytes, 1), UNWRITTEN_BYTE, v->bytes);
-            check(w, weft_buffer_write(arg->buffer, 0, fill, v->bytes));
-        }
+        if (!arg->buffer)
+            *arg = weft_arg_buffer(create_buffer(w, v->bytes));
         if (!v->is_output)
             check(w, weft_buffer_write(arg->buffer, 0, v->data, v->bytes));
     }
@@ -86,7 +98,10 @@ static void launch(worker *w, const test_case *test)
             arena_fail(&w->memory, WEFT_ERROR_ARGUMENT, "there is no parameter %zu", v->index);
         bind_argument(w, kernel->parameters[v->index], v, &args[v->index]);
     }
-    check(w, weft_queue_launch(w->queue, kernel, &test->range, args, kernel->parameter_count, 0));
+    weft_range range = test->range;
+    if (w->repair == REPAIR_GROUPS_OF_ONE)
+        range.local[0] = range.local[1] = range.local[2] = 1;
+    check(w, weft_queue_launch(w->queue, kernel, &range, args, kernel->parameter_count, NULL));
     check(w, weft_queue_finish(w->queue));
 
     for (size_t i = 0; i < arguments.count; i++) {
@@ -119,18 +134,28 @@ static void record_failure(outcome *o, const char *message)
     o->verdict = VERDICT_FAILED;
 }
 
+static bool attempt(worker *w, repair change)
+{
+    w->repair = change;
+    w->current->unjudged = 0;
+    alarm(w->how->timeout_seconds);
+    bool has_passed = arena_run(&w->memory, run_case, w) == WEFT_OK;
+    if (!has_passed)
+        record_failure(w->current, w->memory.message);
+    arena_free(&w->memory);
+    return has_passed;
+}
+
 static _Noreturn void work(const execution *how, outcome *first, const outcome *end)
 {
     worker w = {.how = how};
     for (w.current = first; w.current < end; w.current++) {
         if (w.current->verdict != VERDICT_WAITING)
             continue;
-        alarm(how->timeout_seconds);
-        if (arena_run(&w.memory, run_case, &w) == WEFT_OK)
+        if (attempt(&w, REPAIR_NONE))
             w.current->verdict = VERDICT_PASSED;
-        else
-            record_failure(w.current, w.memory.message);
-        arena_free(&w.memory);
+        else if (w.current->repair && attempt(&w, w.current->repair))
+            w.current->verdict = VERDICT_REPAIRED;
     }
     weft_context_destroy(w.context);
     exit(EXIT_SUCCESS);

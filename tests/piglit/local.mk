@@ -14,11 +14,11 @@ piglit_folders = $(PIGLIT_DIR)/tests/cl/program/execute $(PIGLIT_DIR)/generated_
 TEST_EXTENSIONS = .piglit
 PIGLIT_LOG_COMPILER = $(srcdir)/%D%/sample.sh
 AM_TESTS_ENVIRONMENT += export PIGLIT_DIR='$(PIGLIT_DIR)' PIGLIT_FOLDERS='$(piglit_folders)';
-TESTS += %D%/runner.sh %D%/opencl.piglit %D%/vulkan.piglit
+TESTS += %D%/runner.sh %D%/build.sh %D%/reference.piglit %D%/opencl.piglit %D%/vulkan.piglit
 if HAVE_LLVM
 TESTS += %D%/cpu.piglit
 endif
-EXTRA_DIST += %D%/build.sh %D%/runner.sh %D%/sample.sh \
+EXTRA_DIST += %D%/build.known %D%/build.sh %D%/runner.sh %D%/sample.sh \
 	%D%/cpu.piglit %D%/opencl.piglit %D%/reference.piglit %D%/vulkan.piglit
 CLEANFILES += piglit-*.failures
 

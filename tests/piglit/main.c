@@ -24,7 +24,14 @@ enum { EXIT_USAGE = 2, EXIT_SKIP = 77 };
 
 typedef struct known_failure {
     const char *pattern, *cause;
+    repair repair;
 } known_failure;
+
+/* How a cause ends, to ask for a repair. */
+static const char *const repair_requests[REPAIR_COUNT] = {
+    [REPAIR_LONGER_BUFFERS] = "Retry with longer buffers.",
+    [REPAIR_GROUPS_OF_ONE] = "Retry with groups of one.",
+};
 
 typedef struct run {
     arena memory;
@@ -52,8 +59,11 @@ static void read_known(run *r)
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i];
         size_t length = strcspn(line, " ");
-        known_failure entry = {arena_copy(&r->memory, line, length),
-                               line + length + strspn(line + length, " ")};
+        known_failure entry = {.pattern = arena_copy(&r->memory, line, length),
+                               .cause = line + length + strspn(line + length, " ")};
+        for (repair change = REPAIR_NONE + 1; change < REPAIR_COUNT; change++)
+            if (strstr(entry.cause, repair_requests[change]))
+                entry.repair = change;
         if (!*entry.cause)
             arena_fail(&r->memory, WEFT_ERROR_ARGUMENT, "%s: %s has no cause", r->known_path, line);
         if (!strcmp(entry.pattern, "target"))
@@ -63,11 +73,11 @@ static void read_known(run *r)
     }
 }
 
-static const char *known_cause(const run *r, const test_case *test)
+static const known_failure *find_known(const run *r, const test_case *test)
 {
     for (size_t i = 0; i < r->known.count; i++)
         if (!fnmatch(r->known.items[i].pattern, test->id, FNM_EXTMATCH))
-            return r->known.items[i].cause;
+            return &r->known.items[i];
     return NULL;
 }
 
@@ -83,7 +93,7 @@ static void save_failures(run *r)
 {
     FILE *file = fopen(r->failures_path, "w");
     for (const outcome *o = r->outcomes; file && o < r->outcomes + r->count; o++)
-        if (o->verdict == VERDICT_FAILED ||
+        if (o->verdict >= VERDICT_FAILED ||
             (o->verdict == VERDICT_NOT_CHOSEN && failed_last_time(r, o->test)))
             (void)fprintf(file, "%s\n", o->test->id);
     if (!file || fclose(file))
@@ -128,6 +138,8 @@ static void choose_cases(run *r)
     size_t chosen = 0;
     for (size_t i = 0; i < r->count; i++) {
         outcome *o = &r->outcomes[i];
+        const known_failure *known = find_known(r, o->test);
+        o->repair = known ? known->repair : REPAIR_NONE;
         bool is_in_sample = !r->sample || i * r->sample % r->count < r->sample;
         if (is_in_sample && !fnmatch(pattern, o->test->id, FNM_EXTMATCH) &&
             (!r->reruns || failed_last_time(r, o->test))) {
@@ -139,31 +151,41 @@ static void choose_cases(run *r)
         arena_fail(&r->memory, WEFT_ERROR_ARGUMENT, "the options choose no case");
 }
 
+static void print_outcome(const outcome *o, const known_failure *known)
+{
+    if (o->verdict == VERDICT_PASSED && known)
+        printf("PASS %s, although it is listed\n", o->test->id);
+    if (o->verdict >= VERDICT_FAILED)
+        printf("FAIL %s (%s): %s\n     cause: %s%s\n", o->test->id, o->test->name, o->message,
+               known ? known->cause : "NOT LISTED",
+               o->verdict == VERDICT_REPAIRED ? " It then passes." : "");
+}
+
 static void report(run *r)
 {
-    size_t passed = 0, failed = 0, unlisted = 0, listed_and_not_run = 0, unjudged = 0;
+    size_t ran = 0, passed = 0, unlisted = 0, unjudged = 0;
+    size_t good_as_written = 0, repaired = 0; /* With the cases that did not run, as listed. */
     for (const outcome *o = r->outcomes; o < r->outcomes + r->count; o++) {
-        const char *cause = known_cause(r, o->test);
+        const known_failure *known = find_known(r, o->test);
+        print_outcome(o, known);
+        bool has_run = o->verdict != VERDICT_NOT_CHOSEN;
+        ran += has_run;
+        passed += o->verdict == VERDICT_PASSED;
+        unlisted += o->verdict == VERDICT_FAILED && (!known || known->repair);
         unjudged += o->unjudged;
-        if (o->verdict == VERDICT_NOT_CHOSEN) {
-            listed_and_not_run += cause != NULL;
-        } else if (o->verdict == VERDICT_PASSED) {
-            passed++;
-            if (cause)
-                printf("PASS %s, although it is listed\n", o->test->id);
-        } else {
-            failed++;
-            unlisted += !cause;
-            printf("FAIL %s (%s): %s\n     cause: %s\n", o->test->id, o->test->name, o->message,
-                   cause ? cause : "NOT LISTED");
-        }
+        good_as_written += has_run ? o->verdict == VERDICT_PASSED : !known;
+        repaired += has_run ? o->verdict == VERDICT_REPAIRED : o->repair != REPAIR_NONE;
     }
-    printf("%s: ran %zu of %zu cases: %zu passed, %zu failed, %zu of them not listed; "
+    printf("%s: ran %zu of %zu cases: %zu passed, %zu failed, %zu of them not as listed; "
            "%zu elements unjudged\n",
-           r->how.device, passed + failed, r->count, passed, failed, unlisted, unjudged);
-    double percent = 100.0 * (double)(r->count - failed - listed_and_not_run) / (double)r->count;
-    printf("The rate is %.2f%%%s, and the target is %g%%\n", percent,
-           passed + failed < r->count ? " if the other cases do as listed" : "", r->target_percent);
+           r->how.device, ran, r->count, passed, ran - passed, unlisted, unjudged);
+    double percent = 100.0 * (double)(good_as_written + repaired) / (double)r->count;
+    printf("%s is %.2f%% as written",
+           ran < r->count ? "If the other cases do as listed, the rate" : "The rate",
+           100.0 * (double)good_as_written / (double)r->count);
+    if (repaired)
+        printf(", and %.2f%% with the %zu that pass when retried", percent, repaired);
+    printf(". The target is %g%%.\n", r->target_percent);
     r->has_passed = !unlisted && percent >= r->target_percent;
 }
 

@@ -31,7 +31,7 @@ arg_in: 1 buffer int[4] repeat 0
 [test] # 7
 kernel_name: hang
 arg_in: 0 buffer int[1] 1
-[test] # 8: refused
+[test] # 8: refused, unless its groups are changed
 local_size: 3 0 0
 arg_out: 0 buffer int[4] repeat 0
 arg_in: 1 buffer int[4] repeat 0
@@ -68,7 +68,11 @@ printf 'target 90\nown.cl:3 Too far.\n' >"$folder/known"
 expect 0 'cause: Too far.' --known "$folder/known" --filter own.cl:3
 expect 1 'cause: NOT LISTED' --known "$folder/known" --filter own.cl:4
 printf 'own.cl:4 Not a number.\n' >>"$folder/known"
-expect 1 'The rate is 81.82%' --known "$folder/known" --filter own.cl:3
+expect 1 'the rate is 81.82%' --known "$folder/known" --filter own.cl:3
+
+printf 'target 100\nown.cl:@(3|8) Cannot. Retry with groups of one.\n' >"$folder/known"
+expect 0 'It then passes.' --known "$folder/known" --filter own.cl:8
+expect 1 '1 of them not as listed' --known "$folder/known" --filter own.cl:3
 
 expect 2 'choose no case' --filter nothing
 expect 77 'there is no device absent' --device absent

@@ -99,22 +99,10 @@ static bool read_case_key(arena *memory, test_case *test, const char *key, const
     return true;
 }
 
-/* Weft takes "-D NAME" and "-I FOLDER" as one word each. */
-static void read_flags(arena *memory, test_file *file, const char *value)
-{
-    word_list words = split_words(memory, value);
-    for (size_t i = 0; i < words.count; i++) {
-        const char *flag = words.items[i];
-        if ((!strcmp(flag, "-D") || !strcmp(flag, "-I")) && i + 1 < words.count)
-            flag = arena_format(memory, "%s%s", flag, words.items[++i]);
-        LIST_PUSH(memory, &file->flags, flag);
-    }
-}
-
 static bool read_file_key(arena *memory, test_file *file, const char *key, const char *value)
 {
     if (!strcmp(key, "build_options")) {
-        read_flags(memory, file, value);
+        file->flags = split_words(memory, value);
     } else if (!strcmp(key, "expect_build_fail")) {
         file->must_not_build = !strcmp(value, "true");
     } else if (!strcmp(key, "program_source_file")) {
