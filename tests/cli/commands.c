@@ -32,7 +32,7 @@ Test(commands, a_full_standard_output_is_a_failure)
 
 Test(commands, devices)
 {
-    expect_command("weft devices", 0, "*reference:0*GiB*features*", "");
+    expect_command("weft devices", 0, "*reference:0*GiB*native*emulated*", "");
     json_t *document = command_json("weft devices --json");
     size_t index;
     json_t *device;

@@ -68,7 +68,13 @@ Test(kernels, features)
         {"*f = *h", WEFT_FEATURE_FLOAT16},
         {"*f = (bfloat16)*f", WEFT_FEATURE_BFLOAT16},
         {"*f = (char)*f", WEFT_FEATURE_SIGNED_BYTE},
+        {"*f = dot4((uchar4)*f, (uchar4)2, 0)", WEFT_FEATURE_SIGNED_BYTE},
         {"atomic_add(f, 1)", WEFT_FEATURE_ATOMIC_OPERATIONS},
+        {"*h = *f + 1; h[1] += *h", WEFT_FEATURE_FLOAT16},
+        {"*f += *h * h[1]", WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_MIXED_PRECISION},
+        {"float x = (bfloat16)*f; *f = fma(x, x, *f)",
+         WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_MIXED_PRECISION},
+        {"*f = dot(vload_half4(0, h), 1)", WEFT_FEATURE_MIXED_PRECISION},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         cr_expect_eq(must_compile(with_body(cases[i].body))->kernels->features, cases[i].features,

@@ -92,7 +92,7 @@ ir_node *emit_rounded(lowering *l, ir_node *value, const type *from, const type 
     ir_node *nearest = emit_cast(l, value, from, to);
     if (mode <= ROUND_TO_EVEN || type_bytes(type_scalar(from->scalar)) < ir_type_bytes(type_ir(to)))
         return nearest;
-    if (from->scalar == SCALAR_HALF || from->scalar == SCALAR_BFLOAT16) {
+    if (type_is_narrow_float(from)) {
         value = emit_cast(l, value, from, type_scalar(SCALAR_FLOAT));
         from = type_scalar(SCALAR_FLOAT);
     }

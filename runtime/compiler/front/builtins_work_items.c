@@ -58,6 +58,8 @@ static ir_node **lower_atomic(lowering *l, const expression *call, ir_node ***ar
     atomic->index = kind;
     atomic->alignment = (uint16_t)ir_type_bytes(t);
     note_feature(l, WEFT_FEATURE_ATOMIC_OPERATIONS, call->location);
+    if (kind == IR_ATOMIC_FADD && t == IR_F32)
+        note_feature(l, FEATURE_ADDS_FLOATS, call->location);
     if (ir_type_bytes(t) == 8)
         note_feature(l, FRONT_FEATURE_LONG_ATOMICS, call->location);
     return one_lane(l, emit_convert(l, IR_BITCAST, t, atomic));

@@ -37,11 +37,6 @@ void fail_overloads(parser *p, const token *name, expressions arguments)
     parser_error(p, name->location, "no version of '%s' takes (%s)", name->name->text, list);
 }
 
-static bool is_narrow_float(const type *t)
-{
-    return t->kind == TYPE_NUMBER && (t->scalar == SCALAR_HALF || t->scalar == SCALAR_BFLOAT16);
-}
-
 static bool is_small_literal(const parser *p, const expression *argument, const type *to)
 {
     int64_t value;
@@ -63,18 +58,19 @@ static unsigned scalar_cost(const parser *p, const expression *argument, const t
     if (type_is_integer(to) && is_small_literal(p, argument, to))
         return COST_SMALL_LITERAL;
     bool loses_sign = type_is_signed(from) && !type_is_signed(to) && to->scalar < SCALAR_INT;
-    if (to->scalar < from->scalar || loses_sign || is_narrow_float(to))
+    if (to->scalar < from->scalar || loses_sign || type_is_narrow_float(to))
         return COST_NARROWING;
     return COST_WIDENING + (to->scalar - from->scalar);
 }
 
-/* The elements of a vector, or of what a pointer points to, convert only from half to float. */
+/* The elements of a vector, or of what a pointer points to, convert only from a narrow float to
+ * float. */
 static unsigned element_cost(const function *f, const type *from, const type *to)
 {
     if (from->scalar == to->scalar)
         return 0;
-    return f->unit && is_narrow_float(from) && to->scalar == SCALAR_FLOAT ? COST_WIDENING
-                                                                          : COST_IMPOSSIBLE;
+    return f->unit && type_is_narrow_float(from) && to->scalar == SCALAR_FLOAT ? COST_WIDENING
+                                                                               : COST_IMPOSSIBLE;
 }
 
 /* The prelude's pointers to numbers are results, which can be copied to any writable place. */
@@ -174,12 +170,14 @@ static scalar narrow_result(const function *f, expressions arguments)
     bool has_bfloat = has_argument_of(arguments, SCALAR_BFLOAT16);
     if (!f->unit || has_half == has_bfloat)
         return SCALAR_FLOAT;
+    scalar narrow = has_half ? SCALAR_HALF : SCALAR_BFLOAT16;
     for (size_t i = 0; i < arguments.count; i++)
-        if (is_narrow_float(arguments.items[i]->type) && type_is_vector(arguments.items[i]->type))
-            return SCALAR_HALF;
+        if (type_is_narrow_float(arguments.items[i]->type) &&
+            type_is_vector(arguments.items[i]->type))
+            return narrow;
     if (has_argument_of(arguments, SCALAR_FLOAT) || has_argument_of(arguments, SCALAR_DOUBLE))
         return SCALAR_FLOAT;
-    return has_half ? SCALAR_HALF : SCALAR_BFLOAT16;
+    return narrow;
 }
 
 expression *convert_argument(parser *p, expression *argument, const type *to,
@@ -234,7 +232,7 @@ static expression *call_function(parser *p, const token *name, function *f, expr
     call->callee = f;
     if (p->function)
         LIST_PUSH(p->memory, &p->function->calls, ((call_site){f, name->location}));
-    if (t->kind == TYPE_NUMBER && t->scalar == SCALAR_FLOAT && type_number(narrow, t->lanes))
+    if (t->kind == TYPE_NUMBER && t->scalar == SCALAR_FLOAT)
         return convert(p, call, type_number(narrow, t->lanes));
     return call;
 }

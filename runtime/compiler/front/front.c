@@ -40,6 +40,18 @@ static weft_parameter describe_parameter(parser *p, const symbol *parameter)
     return result;
 }
 
+static void describe_features(const feature_uses *uses, front_kernel *kernel)
+{
+    const weft_features halves = FEATURE_WIDENS_TO_FLOAT | FEATURE_ADDS_FLOATS;
+    kernel->features = uses->all & ~halves;
+    memcpy(kernel->feature_locations, uses->first, sizeof kernel->feature_locations);
+    if ((uses->all & halves) != halves)
+        return;
+    kernel->features |= WEFT_FEATURE_MIXED_PRECISION;
+    kernel->feature_locations[__builtin_ctz(WEFT_FEATURE_MIXED_PRECISION)] =
+        uses->first[__builtin_ctzll(FEATURE_WIDENS_TO_FLOAT)];
+}
+
 static void finish_kernel(parser *p, function *f, front_kernel *kernel)
 {
     kernel->name = f->name->text;
@@ -59,8 +71,7 @@ static void finish_kernel(parser *p, function *f, front_kernel *kernel)
         return;
     }
     kernel->function = lower_kernel(p->program, f);
-    kernel->features = f->features.all;
-    memcpy(kernel->feature_locations, f->features.first, sizeof kernel->feature_locations);
+    describe_features(&f->features, kernel);
 }
 
 void front_compile(arena *memory, const front_request *request, front_result *result)

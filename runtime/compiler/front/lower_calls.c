@@ -4,11 +4,32 @@
  * that the caller makes, and returned through a pointer that comes before the other arguments. */
 #include "compiler/front/lower.h"
 
+#include <string.h>
+
 static void inherit_features(lowering *l, const function *callee)
 {
     for (unsigned bit = 0; bit < 64; bit++)
         if (callee->features.all >> bit & 1)
             note_feature(l, UINT64_C(1) << bit, callee->features.first[bit]);
+}
+
+/* The insides of a built-in ask for nothing, but a call of one of these does. */
+static void note_prelude_call(lowering *l, const function *callee, ir_location location)
+{
+    static const struct {
+        const char *name;
+        scalar result;
+        weft_features feature;
+    } needs[] = {
+        {"dot4", SCALAR_INT, WEFT_FEATURE_SIGNED_BYTE},
+        {"dot", SCALAR_FLOAT, FEATURE_ADDS_FLOATS},
+        {"fma", SCALAR_FLOAT, FEATURE_ADDS_FLOATS},
+        {"mad", SCALAR_FLOAT, FEATURE_ADDS_FLOATS},
+    };
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        if (callee->result->scalar == needs[i].result &&
+            strcmp(callee->name->text, needs[i].name) == 0)
+            note_feature(l, needs[i].feature, location);
 }
 
 static ir_node **lower_argument(lowering *l, const expression *argument)
@@ -74,7 +95,10 @@ ir_node **lower_call(lowering *l, const expression *e)
     for (size_t i = 0; i < e->operand_count; i++)
         arguments[i] = lower_argument(l, e->operands[i]);
     locate(l, e->location);
-    inherit_features(l, f);
+    if (f->unit)
+        note_prelude_call(l, f, e->location);
+    else
+        inherit_features(l, f);
 
     if (f->result->record) {
         ir_node *result = make_temporary(l, f->result, "result").pointer;

@@ -347,6 +347,16 @@ static ir_node **lower_comma_value(lowering *l, const expression *e)
     return lower_value(l, lower_comma(l, e));
 }
 
+/* A conversion from half or bfloat16, or a vload_half. */
+static bool widens_to_float(const expression *e)
+{
+    if ((e->kind != EXPRESSION_CONVERT && e->kind != EXPRESSION_BUILTIN) || !e->operand_count ||
+        e->type->scalar != SCALAR_FLOAT)
+        return false;
+    const type *from = e->operands[e->operand_count - 1]->type;
+    return type_is_narrow_float(from->base ? from->base : from);
+}
+
 ir_node **lower_value(lowering *l, const expression *e)
 {
     static ir_node **(*const by_kind[])(lowering *, const expression *) = {
@@ -374,8 +384,11 @@ ir_node **lower_value(lowering *l, const expression *e)
     };
     ir_node **lanes = by_kind[e->kind](l, e);
     locate(l, e->location);
-    if (!are_constant(lanes, e->type->lanes))
-        note_type(l, e->type);
+    if (are_constant(lanes, e->type->lanes))
+        return lanes;
+    note_type(l, e->type);
+    if (widens_to_float(e))
+        note_feature(l, FEATURE_WIDENS_TO_FLOAT, e->location);
     return lanes;
 }
 

@@ -65,6 +65,8 @@ ir_node *emit(lowering *l, ir_op op, ir_type result, ir_node *const *operands, s
     } else if (folds) {
         return emit_constant(l, result, ir_evaluate(op, result, operands[0]->type, bits));
     }
+    if (result == IR_F32 && (op == IR_FADD || op == IR_FSUB || op == IR_MAD))
+        note_feature(l, FEATURE_ADDS_FLOATS, l->builder.location);
     return ir_build(&l->builder, op, result, operands, count);
 }
 

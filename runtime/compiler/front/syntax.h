@@ -184,6 +184,10 @@ typedef struct call_site {
     ir_location location;
 } call_site;
 
+/* The two halves of MixedPrecision, which may be in different functions of a kernel. */
+#define FEATURE_WIDENS_TO_FLOAT (UINT64_C(1) << 62)
+#define FEATURE_ADDS_FLOATS (UINT64_C(1) << 61)
+
 typedef struct feature_uses {
     weft_features all;
     ir_location first[64];

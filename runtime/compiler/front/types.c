@@ -46,8 +46,7 @@ static const type images[] = {
 
 const type *type_number(scalar element, unsigned lanes)
 {
-    bool has_vectors = element != SCALAR_BOOL && element != SCALAR_BFLOAT16;
-    for (size_t i = 0; i < (has_vectors ? COUNT_OF(scalars[0].shapes) : 1); i++)
+    for (size_t i = 0; i < (element == SCALAR_BOOL ? 1 : COUNT_OF(scalars[0].shapes)); i++)
         if (scalars[element].shapes[i].lanes == lanes)
             return &scalars[element].shapes[i];
     return NULL;

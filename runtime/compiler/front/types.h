@@ -148,6 +148,11 @@ static inline bool type_is_integer(const type *t)
     return t->kind == TYPE_NUMBER && t->scalar <= SCALAR_ULONG;
 }
 
+static inline bool type_is_narrow_float(const type *t)
+{
+    return t->kind == TYPE_NUMBER && (t->scalar == SCALAR_HALF || t->scalar == SCALAR_BFLOAT16);
+}
+
 static inline bool type_is_float(const type *t)
 {
     return t->kind == TYPE_NUMBER && t->scalar >= SCALAR_HALF;

@@ -109,6 +109,28 @@ float mix(float a, float b)
     return a - b;
 }
 
+TEST(byte_dot_products)
+{
+    char4 c = (char4)(-128, 127, -1, 2) + (char)zero;
+    uchar4 u = (uchar4)(255, 128, 3, 0) + (uchar)zero;
+    CHECK(dot4(c, c, 10) == 32528 && dot4(u, u, -1) == 81417);
+    CHECK(dot4(c, u, 0) == -16387 && dot4(u, c, 7) == -16380);
+    CHECK(dot4(u, (uchar4)1, INT_MAX) == INT_MIN + 385);
+}
+
+TEST(bfloat16_vectors)
+{
+    bfloat164 b = convert_bfloat164((float4)(1, 257, 259, -4) + zero);
+    CHECK_ALL(convert_float4(b), (float4)(1, 256, 260, -4));
+    CHECK_ALL(as_ushort4(b * 2), (ushort4)(0x4000, 0x4400, 0x4402, 0xc100));
+    CHECK_ALL(b < 2, (short4)(-1, 0, 0, -1));
+    CHECK(as_bfloat162(0x40003f80 + zero).y == 2 && as_bfloat16((ushort)0xbf80) == -1);
+    CHECK(sizeof fabs(b) == 8 && fabs(b).w == 4 && sqrt(b.xy).y == 16 && sizeof(bfloat1616) == 32);
+    vstore4(b.wzyx, 1, (global bfloat16 *)MINE);
+    CHECK(vload2(2, (global bfloat16 *)MINE).y == 260);
+    CHECK(convert_bfloat162_rtz((int2)(259 + zero)).x == 258);
+}
+
 __attribute__((overloadable)) int kind(int value)
 {
     return 1;
