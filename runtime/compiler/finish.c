@@ -222,6 +222,7 @@ static void copy_kernel(finisher *f)
     for (size_t i = 0; i < source->files.count; i++)
         LIST_PUSH(f->memory, &module->files, source->files.items[i]);
     memcpy(module->group_size, f->variant->group_size, sizeof module->group_size);
+    module->exact_division = source->exact_division;
     module->small_buffers = f->variant->small_buffers;
     module->disjoint_buffers = f->variant->disjoint_buffers;
     ir_function *kernel = module->kernel = ir_function_create(module, f->kernel->signature.name);

@@ -60,7 +60,8 @@ static const char *family_for(const softener *s, const ir_node *node)
     case IR_SQRT:
         if (!lacks(s, WEFT_TARGET_EXACT_DIVISION))
             return NULL;
-        if (node->type != IR_F32 || (node->op == IR_FDIV && node->is_exact))
+        if (node->type != IR_F32 || s->module->exact_division ||
+            (node->op == IR_FDIV && node->is_exact))
             return "soft";
         return s->is_relaxed ? NULL : "close";
     case IR_RSQRT:

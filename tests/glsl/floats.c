@@ -48,6 +48,7 @@ static void run_sweep(arena *memory, sweep s)
     ir_module *module = module_of_operation(memory, s.op, s.type, s.from);
     const ir_function *function = module->functions.items[0];
     function->body->body->first->is_exact = s.is_exact;
+    module->exact_division = s.is_exact && s.op == IR_SQRT;
     weft_target target = {.features = s.has_double ? WEFT_FEATURE_DOUBLE_PRECISION : 0,
                           .traits = s.traits};
     lower_floats(module, &target, WEFT_OPT_DEFAULT);
@@ -89,8 +90,7 @@ static void check_exact_division(void *memory)
 {
     for (ir_type type = IR_F16; type <= IR_F64; type++) {
         run_sweep(memory, (sweep){IR_FDIV, type, type, .is_exact = type == IR_F32});
-        if (type != IR_F32)
-            run_sweep(memory, (sweep){IR_SQRT, type, .from = type});
+        run_sweep(memory, (sweep){IR_SQRT, type, type, .is_exact = type == IR_F32});
     }
     run_sweep(memory, (sweep){IR_RSQRT, IR_F64, IR_F64, .ulps = 1});
 }

@@ -4,10 +4,9 @@
 #include <string.h>
 
 /* These allow what Weft never does, or ask for what it always does. */
-static const char *const flags_without_effect[] = {
-    "-cl-denorms-are-zero", "-cl-finite-math-only", "-cl-fp32-correctly-rounded-divide-sqrt",
-    "-cl-kernel-arg-info",  "-cl-mad-enable",       "-cl-no-signed-zeros",
-    "-cl-strict-aliasing"};
+static const char *const flags_without_effect[] = {"-cl-denorms-are-zero", "-cl-finite-math-only",
+                                                   "-cl-kernel-arg-info",  "-cl-mad-enable",
+                                                   "-cl-no-signed-zeros",  "-cl-strict-aliasing"};
 
 static bool is(const char *flag, const char *spelling)
 {
@@ -58,6 +57,8 @@ static bool read_switch(compilation *state, const char *flag)
         flags->warnings_are_errors = true;
     else if (is(flag, "-cl-single-precision-constant"))
         flags->single_precision_constant = true;
+    else if (is(flag, "-cl-fp32-correctly-rounded-divide-sqrt"))
+        state->module->exact_division = true;
     else if (is(flag, "-cl-opt-disable"))
         flags->no_optimization = true;
     else if (is(flag, "-cl-unsafe-math-optimizations"))

@@ -213,6 +213,8 @@ struct ir_module {
     LIST(const char *) files;
     LIST(ir_object *) objects;
     LIST(ir_function *) functions;
+    bool
+        exact_division; /* The source forbids the errors that OpenCL allows in f32 fdiv and sqrt. */
 
     /* A finished module, as a plugin gets it, holds one kernel. The kernel has no parameters and no
      * queries, and the functions that it calls touch no memory but tables. */
