@@ -400,3 +400,23 @@ test_case generate_case(arena *memory, uint64_t seed)
     g.made.source = indent(memory, g.w.out.data);
     return g.made;
 }
+
+/* Built-ins that are made of mads give way to exact ones. */
+void make_case_portable(arena *memory, test_case *test)
+{
+    static const char *const flags[] = {"-cl-fp32-correctly-rounded-divide-sqrt",
+                                        "-Dmad=fma",
+                                        "-Dexp=logb",
+                                        "-Dlog=logb",
+                                        "-Dsin=sign",
+                                        "-Dcos=round",
+                                        "-Dtanh=rint",
+                                        "-Dexp2=ceil",
+                                        "-Datan=floor",
+                                        "-Dcbrt=sqrt",
+                                        "-Dpow=remainder",
+                                        "-Dhypot=nextafter",
+                                        NULL};
+    test->flags = flags;
+    test->source = arena_format(memory, "#pragma OPENCL FP_CONTRACT OFF\n%s", test->source);
+}

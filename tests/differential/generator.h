@@ -20,7 +20,8 @@ typedef struct test_argument {
 
 typedef struct test_case {
     uint64_t seed;
-    const char *source; /* Has one kernel, and each simple statement on a line of its own. */
+    const char *source;       /* Has one kernel, and each simple statement on a line of its own. */
+    const char *const *flags; /* May be NULL. */
     weft_range range;
     weft_optimizations optimizations; /* Never with MathOptimization. */
     LIST(test_argument) arguments;
@@ -28,5 +29,9 @@ typedef struct test_case {
 
 /* The same seed gives the same case on every machine. It lives in `memory`. */
 test_case generate_case(arena *memory, uint64_t seed);
+
+/* Leaves a case only the arithmetic that OpenCL defines to the bit, for a device that may round a
+ * mad twice or a quotient loosely. Subnormal floats remain. */
+void make_case_portable(arena *memory, test_case *test);
 
 #endif

@@ -22,6 +22,7 @@ static const char usage[] =
     "  --device NAME  the device to test (cpu)\n"
     "  --isa NAME     for cpu: one instruction set, not each in turn ($WEFT_CPU_ISA)\n"
     "  --opt LIST     these optimisations, not each seed's own\n"
+    "  --portable     only arithmetic that OpenCL defines to the bit, for devices that are no cpu\n"
     "  --print        print the first seed's launch and kernel, and run nothing\n"
     "  --shrink       cut the first seed's kernel down for as long as it fails in the same way\n"
     "A kernel that fails is saved in the current folder as seed-SEED.cl.\n";
@@ -33,7 +34,7 @@ typedef struct settings {
     const char *device;
     const char *isas[MAX_ISAS]; /* One NULL for a device that has no such choice. */
     size_t isa_count;
-    bool overrides_optimizations, prints, shrinks;
+    bool overrides_optimizations, is_portable, prints, shrinks;
     weft_optimizations optimizations;
 } settings;
 
@@ -51,6 +52,8 @@ static test_case make_case(arena *memory, const settings *s, uint64_t seed)
     test_case test = generate_case(memory, seed);
     if (s->overrides_optimizations)
         test.optimizations = s->optimizations;
+    if (s->is_portable)
+        make_case_portable(memory, &test);
     return test;
 }
 
@@ -76,8 +79,8 @@ static const char *describe_case(arena *memory, const settings *s, const test_ca
 {
     const char *isa = isa_of(s, test->seed);
     text out = {.memory = memory};
-    text_print(&out, "// --seed %" PRIu64 " --device %s%s%s --opt %s\n//", test->seed, s->device,
-               isa ? " --isa " : "", isa ? isa : "",
+    text_print(&out, "// --seed %" PRIu64 " --device %s%s%s%s --opt %s\n//", test->seed, s->device,
+               isa ? " --isa " : "", isa ? isa : "", s->is_portable ? " --portable" : "",
                optimization_list(memory, test->optimizations));
     for (uint32_t axis = 0; axis < test->range.dimensions; axis++)
         text_print(&out, " %c: global %" PRIu64 ", local %u, offset %" PRIu64 ";", "xyz"[axis],
@@ -291,6 +294,8 @@ static bool read_option(settings *s, int option)
     case 'o':
         s->overrides_optimizations = true;
         return weft_optimizations_parse(optarg, &s->optimizations) == WEFT_OK;
+    case 'b':
+        return s->is_portable = true;
     case 'p':
         return s->prints = true;
     case 'k':
@@ -302,12 +307,17 @@ static bool read_option(settings *s, int option)
 
 static bool read_options(settings *s, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"first", required_argument, NULL, 'f'},  {"count", required_argument, NULL, 'c'},
-        {"seed", required_argument, NULL, 's'},   {"jobs", required_argument, NULL, 'j'},
-        {"device", required_argument, NULL, 'd'}, {"isa", required_argument, NULL, 'i'},
-        {"opt", required_argument, NULL, 'o'},    {"print", no_argument, NULL, 'p'},
-        {"shrink", no_argument, NULL, 'k'},       {0}};
+    static const struct option options[] = {{"first", required_argument, NULL, 'f'},
+                                            {"count", required_argument, NULL, 'c'},
+                                            {"seed", required_argument, NULL, 's'},
+                                            {"jobs", required_argument, NULL, 'j'},
+                                            {"device", required_argument, NULL, 'd'},
+                                            {"isa", required_argument, NULL, 'i'},
+                                            {"opt", required_argument, NULL, 'o'},
+                                            {"print", no_argument, NULL, 'p'},
+                                            {"shrink", no_argument, NULL, 'k'},
+                                            {"portable", no_argument, NULL, 'b'},
+                                            {0}};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         if (!read_option(s, option))
             return false;

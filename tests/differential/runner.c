@@ -66,6 +66,7 @@ static const char *launch(arena *memory, weft_context *context, const char *devi
 {
     weft_program_options options = {.size = sizeof options,
                                     .name = arena_format(memory, "seed-%" PRIu64 ".cl", test->seed),
+                                    .flags = test->flags,
                                     .optimizations = optimization_list(memory, optimizations)};
     weft_program *program = NULL;
     const weft_kernel *kernel = NULL;
