@@ -43,6 +43,7 @@ include runtime/core/local.mk
 include plugins/reference/local.mk
 include plugins/cpu/local.mk
 include plugins/cpu/codegen/local.mk
+include plugins/cuda/local.mk
 include api/local.mk
 include examples/local.mk
 include tests/local.mk

@@ -55,6 +55,7 @@ Weft $PACKAGE_VERSION will install to $prefix and build:
   reference plugin      yes
   cpu plugin            yes
   cpu code generator    $codegen
+  cuda plugin           yes
   tests                 $tests
   benchmark             $bench
 "])

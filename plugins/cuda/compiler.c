@@ -1,0 +1,177 @@
+/* Chooses an NVRTC, loads it when there is something to compile, and runs it.
+ *
+ * A driver loads cubins from any toolkit of its own major version or an older one, but PTX only
+ * from a toolkit no newer than itself. So PTX is kept for chips that NVRTC does not know yet. */
+#include "plugins/cuda/compiler.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { OLDEST_MAJOR = 11, MAX_MAJORS = 8, FIRST_WITH_MINIMAL = 1204 };
+
+/* NVRTC 12 dropped the chips before sm_50, and NVRTC 13 those before sm_75. */
+static int newest_major(const compiler *wanted)
+{
+    int last = wanted->chip < 50 ? 11 : wanted->chip < 75 ? 12 : wanted->driver_major;
+    return last < wanted->driver_major ? last : wanted->driver_major;
+}
+
+static bool search(compiler *found)
+{
+    char texts[MAX_MAJORS][32];
+    const char *names[MAX_MAJORS + 1] = {0};
+    for (int i = 0, major = newest_major(found); i < MAX_MAJORS && major >= OLDEST_MAJOR;
+         i++, major--) {
+        (void)snprintf(texts[i], sizeof texts[i], "libnvrtc.so.%d%s", major,
+                       major == 11 ? ".2" : "");
+        names[i] = texts[i];
+    }
+    return os_find_library(names, &found->file);
+}
+
+weft_status compiler_find(compiler *found, int driver_version, int chip, weft_plugin_error *error)
+{
+    *found = (compiler){
+        .chip = chip,
+        .driver_major = driver_version / 1000,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    const char *chosen = os_variable("WEFT_NVRTC");
+    if (chosen ? os_examine(chosen, &found->file) : search(found))
+        return WEFT_OK;
+    found->file.path[0] = '\0';
+    return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
+                            "there is no NVRTC for this driver and sm_%d%s%s: install libnvrtc "
+                            "from CUDA %d (NVIDIA's package cuda-nvrtc), and if it is in an "
+                            "unusual place set WEFT_NVRTC to its path",
+                            chip, chosen ? " at WEFT_NVRTC=" : "", chosen ? chosen : "",
+                            newest_major(found));
+}
+
+static weft_status fail_call(gpu_result result, const char *log, weft_plugin_error *error)
+{
+    if (result == GPU_COMPILER_OUT_OF_MEMORY)
+        return fail_memory(error);
+    if (result == GPU_COMPILER_REJECTED)
+        return weft_plugin_fail(error, WEFT_ERROR_INTERNAL, "NVRTC rejects its translation:\n%s",
+                                log);
+    return weft_plugin_fail(error, WEFT_ERROR_DEVICE, "NVRTC failed with error %u%s%s", result,
+                            *log ? ":\n" : "", log);
+}
+
+/* NVRTC opens this companion by its bare name, which fails outside the loader's own folders unless
+ * it is loaded already. If it is elsewhere, NVRTC finds it or reports that. */
+static void load_builtins(const compiler *used)
+{
+    const char *path = used->file.path;
+    char beside[OS_PATH_BYTES + 64];
+    (void)snprintf(beside, sizeof beside, "%.*s/libnvrtc-builtins.so.%d.%d",
+                   (int)(strrchr(path, '/') - path), path, used->version / 100,
+                   used->version % 100);
+    const char *cause = NULL;
+    os_load(beside, &cause);
+}
+
+/* Reads the version, and gives the newest known chip that is no newer than ours, or 0. */
+static gpu_result examine(compiler *used, int *target)
+{
+    int major = 0;
+    int minor = 0;
+    int count = 0;
+    GPU_TRY(used->api.version(&major, &minor));
+    used->version = major * 100 + minor;
+    GPU_TRY(used->api.chip_count(&count));
+    int *chips = calloc((size_t)count + 1, sizeof *chips);
+    gpu_result result = chips ? used->api.chips(chips) : GPU_COMPILER_OUT_OF_MEMORY;
+    for (int i = 0; result == GPU_SUCCESS && i < count; i++)
+        if (chips[i] <= used->chip && chips[i] > *target)
+            *target = chips[i];
+    free(chips);
+    return result;
+}
+
+static weft_status load(compiler *used, weft_plugin_error *error)
+{
+    const char *path = used->file.path;
+    const char *cause = NULL;
+    void *library = os_load(path, &cause);
+    if (!library)
+        return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
+                                "NVRTC does not load (%s): install it again", cause);
+#define COMPILER(name, symbol, ...)                                                                \
+    if (!os_resolve(library, #symbol, &used->api.name))                                            \
+        return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,                                     \
+                                "%s lacks %s: install NVRTC 11.2 or newer", path, #symbol);
+#include "plugins/cuda/vendor.def"
+
+    int target = 0;
+    gpu_result result = examine(used, &target);
+    if (result != GPU_SUCCESS)
+        return fail_call(result, "", error);
+    if (!target || used->version / 100 > used->driver_major)
+        return weft_plugin_fail(
+            error, WEFT_ERROR_UNSUPPORTED,
+            "%s is NVRTC %d.%d, which is too new for this %s: install NVRTC from CUDA %d", path,
+            used->version / 100, used->version % 100, target ? "driver" : "GPU",
+            newest_major(used));
+    load_builtins(used);
+    used->target = target;
+    return WEFT_OK;
+}
+
+static gpu_result fetch(gpu_program program, gpu_result (*measure)(gpu_program, size_t *),
+                        gpu_result (*get)(gpu_program, char *), image *output)
+{
+    GPU_TRY(measure(program, &output->bytes));
+    output->data = calloc(output->bytes + 1, 1);
+    return output->data ? get(program, output->data) : GPU_COMPILER_OUT_OF_MEMORY;
+}
+
+static gpu_result translate(const compiler *used, gpu_program program, image *output)
+{
+    const compiler_api *api = &used->api;
+    bool exact = used->target == used->chip;
+    char chip[48];
+    (void)snprintf(chip, sizeof chip, "--gpu-architecture=%s_%d", exact ? "sm" : "compute",
+                   used->target);
+    /* The source says where to fuse a multiply and an add, and all else must round as written. The
+     * last option only saves time. */
+    const char *const options[] = {chip,
+                                   "--fmad=false",
+                                   "--ftz=false",
+                                   "--prec-div=true",
+                                   "--prec-sqrt=true",
+                                   "--disable-warnings",
+                                   "--std=c++17",
+                                   "--minimal"};
+    int count = (int)(sizeof options / sizeof *options) - (used->version < FIRST_WITH_MINIMAL);
+    GPU_TRY(api->compile(program, count, options));
+    return exact ? fetch(program, api->binary_size, api->binary, output)
+                 : fetch(program, api->assembly_size, api->assembly, output);
+}
+
+weft_status compiler_run(compiler *used, const weft_compile_request *request, image *output,
+                         weft_plugin_error *error)
+{
+    pthread_mutex_lock(&used->lock);
+    weft_status status = used->target ? WEFT_OK : load(used, error);
+    pthread_mutex_unlock(&used->lock);
+    if (status != WEFT_OK)
+        return status;
+
+    gpu_program program = NULL;
+    gpu_result result = used->api.create(&program, request->source, "kernel.cu", 0, NULL, NULL);
+    if (result != GPU_SUCCESS)
+        return fail_call(result, "", error);
+    result = translate(used, program, output);
+    if (result != GPU_SUCCESS) {
+        image log = {0};
+        bool has_log = fetch(program, used->api.log_size, used->api.log, &log) == GPU_SUCCESS;
+        status = fail_call(result, has_log ? log.data : "", error);
+        free(log.data);
+        free(output->data);
+        *output = (image){0};
+    }
+    used->api.destroy(&program);
+    return status;
+}

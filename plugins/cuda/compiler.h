@@ -1,0 +1,35 @@
+/* NVRTC, which turns CUDA C++ into an image that the driver loads. */
+#ifndef WEFT_CUDA_COMPILER_H
+#define WEFT_CUDA_COMPILER_H
+
+#include "plugins/cuda/os.h"
+#include "plugins/cuda/vendor.h"
+
+#include <pthread.h>
+
+/* The NVRTC for one chip. Several threads may compile at once. */
+typedef struct compiler {
+    os_file file;
+    int chip; /* The compute capability, such as 90. */
+    int driver_major;
+    pthread_mutex_t lock; /* For loading, which sets the rest. */
+    compiler_api api;
+    int version; /* 1204 for 12.4. */
+    int target;  /* `chip`, or the newest one before it that this NVRTC knows. 0 until loaded. */
+} compiler;
+
+/* A cubin, or PTX with its zero byte. Free `data`. */
+typedef struct image {
+    char *data;
+    size_t bytes;
+} image;
+
+/* Chooses a library that suits the driver and the chip, without loading it. If there is none, says
+ * what to install and leaves the file's path empty. */
+weft_status compiler_find(compiler *found, int driver_version, int chip, weft_plugin_error *error);
+
+/* The first call loads the library. */
+weft_status compiler_run(compiler *used, const weft_compile_request *request, image *output,
+                         weft_plugin_error *error);
+
+#endif

@@ -1,0 +1,103 @@
+/* The cuda plugin: NVIDIA GPUs, through the Driver API and NVRTC. */
+#include "plugins/cuda/device.h"
+
+#include <stdlib.h>
+
+struct weft_plugin_driver {
+    driver_api api;
+    weft_plugin_device devices[];
+};
+
+/* A GPU that no installed NVRTC suits keeps its place, so that the others keep CUDA's numbers. */
+static weft_status read_devices(weft_plugin_driver *driver, int version, int count,
+                                weft_plugin_error *error)
+{
+    bool can_compile = false;
+    for (int i = 0; i < count; i++) {
+        gpu_result result = device_read(&driver->devices[i], &driver->api, version, i);
+        if (result != GPU_SUCCESS)
+            return vendor_fail(&driver->api, result, "describe a GPU", "", WEFT_ERROR_DEVICE,
+                               error);
+        can_compile |= !*driver->devices[i].no_compiler.message;
+    }
+    if (!can_compile)
+        *error = driver->devices[0].no_compiler;
+    return can_compile ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
+}
+
+static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver **driver,
+                               uint32_t *device_count, weft_plugin_error *error)
+{
+    (void)host;
+    driver_api api;
+    int version = 0;
+    int count = 0;
+    weft_status status = vendor_start(&api, &version, &count, error);
+    if (status != WEFT_OK)
+        return status;
+    weft_plugin_driver *made = calloc(1, sizeof *made + (size_t)count * sizeof *made->devices);
+    if (!made)
+        return fail_memory(error);
+    made->api = api;
+    status = read_devices(made, version, count, error);
+    if (status != WEFT_OK) {
+        free(made);
+        return status;
+    }
+    *driver = made;
+    *device_count = (uint32_t)count;
+    return WEFT_OK;
+}
+
+static void driver_close(weft_plugin_driver *driver)
+{
+    free(driver);
+}
+
+static const weft_device_description *device_describe(weft_plugin_driver *driver, uint32_t index)
+{
+    return &driver->devices[index].description;
+}
+
+static weft_status device_open(weft_plugin_driver *driver, uint32_t index,
+                               weft_plugin_device **device, weft_plugin_error *error)
+{
+    *device = &driver->devices[index];
+    return device_retain(*device, error);
+}
+
+const weft_plugin *weft_plugin_entry(uint32_t abi)
+{
+    static const weft_plugin plugin = {
+        .size = sizeof plugin,
+        .abi = WEFT_PLUGIN_ABI,
+        .name = "cuda",
+        .backend = WEFT_BACKEND_CUDA,
+        .driver_open = driver_open,
+        .driver_close = driver_close,
+        .device_describe = device_describe,
+        .device_open = device_open,
+        .device_close = device_close,
+        .kernel_compile = kernel_compile,
+        .kernel_destroy = kernel_destroy,
+        .dispatch = kernel_dispatch,
+        .kernel_save = kernel_save,
+        .kernel_load = kernel_load,
+        .kernel_explain = kernel_explain,
+        .memory_allocate = memory_allocate,
+        .memory_free = memory_free,
+        .memory_write = memory_write,
+        .memory_read = memory_read,
+        .memory_copy = memory_copy,
+        .memory_fill = memory_fill,
+        .queue_create = queue_create,
+        .queue_destroy = queue_destroy,
+        .event_record = event_record,
+        .event_poll = event_poll,
+        .event_elapsed = event_elapsed,
+        .event_destroy = event_destroy,
+        .memory_allocate_unified = memory_allocate_unified,
+    };
+    (void)abi;
+    return &plugin;
+}
