@@ -131,7 +131,7 @@ gang_form cpu_plan_gang(const cpu_kernel *kernel, const ir_function *phase)
 
     unsigned vectors = affordable_vectors(kernel, &p);
     form.rows = choose_rows(kernel, phase, form, &p, vectors);
-    unsigned along = vectors / form.rows, most = p.has_loop ? 4 : 2;
+    unsigned along = vectors >> __builtin_ctz(form.rows), most = p.has_loop ? 4 : 2;
     along = along < most ? along : most;
     while (along > 1 && !kernel->merges_groups &&
            kernel->module->group_size[0] % (along * form.lanes))
