@@ -39,6 +39,7 @@ pkgconfig_DATA = runtime/weft.pc
 include runtime/compiler/local.mk
 include runtime/compiler/front/local.mk
 include runtime/compiler/prelude/local.mk
+include runtime/compiler/emit/local.mk
 include runtime/core/local.mk
 include plugins/reference/local.mk
 include plugins/cpu/local.mk

@@ -12,6 +12,7 @@ include %D%/reference/local.mk
 include %D%/cpu/local.mk
 include %D%/vectoriser/local.mk
 include %D%/differential/local.mk
+include %D%/emit/local.mk
 include %D%/cli/local.mk
 endif
 include %D%/bench/local.mk

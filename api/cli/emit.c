@@ -2,7 +2,7 @@
 #include "api/cli/source.h"
 #include "api/views/views.h"
 
-static const option option_target = {"--target", "TARGET", "The language to print, such as ir",
+static const option option_target = {"--target", "TARGET", "The language to print, such as cuda",
                                      OPTION_ONCE};
 
 /* Adds the kernel's translation to a JSON list, or prints it if `list` is NULL. */
@@ -40,7 +40,7 @@ static exit_status emit_kernels(const call *line, weft_program *program, json_t 
 static exit_status emit_file(const call *line, weft_context *context)
 {
     if (!call_option(line, &option_target) && !call_option(line, &option_device))
-        return FAIL(EXIT_WRONG_CALL, "emit needs --target (such as ir) or --device");
+        return FAIL(EXIT_WRONG_CALL, "emit needs --target (such as cuda) or --device");
     if (call_option(line, &option_target) && call_option(line, &option_device))
         NOTICE("the device decides the language, so --target has no effect");
     weft_program *program;

@@ -5,6 +5,7 @@
  * the dispatch. */
 #include "compiler/compiler.h"
 
+#include "compiler/lower.h"
 #include "compiler/passes/passes.h"
 
 #include <string.h>
@@ -16,6 +17,7 @@ typedef struct finisher {
     arena *memory;
     const compiler_unit *unit;
     const compiler_kernel *kernel;
+    const weft_target *target;
     const compiler_variant *variant;
     compiler_output *output;
 
@@ -256,35 +258,24 @@ static void finish(void *data)
     text_append(&report, "", 0);
     pass_optimize(f->module, f->unit->optimizations, &report);
 
-    const char *source = ir_print(f->module, f->memory);
     const uint32_t *size = f->variant->group_size;
     f->output->report = report.data;
     f->output->request = (weft_compile_request){
         .size = sizeof(weft_compile_request),
         .name = f->kernel->signature.name,
-        .source = source,
-        .source_bytes = strlen(source),
-        .entry = f->kernel->signature.name,
         .group_size = {size[0], size[1], size[2]},
         .bindings = f->bindings.items,
         .binding_count = (uint32_t)f->bindings.count,
         .constant_bytes = (uint32_t)f->constants->bytes,
         .optimizations = f->unit->optimizations,
     };
-}
-
-static void refuse_dialect(void *memory)
-{
-    arena_fail(memory, WEFT_ERROR_UNSUPPORTED,
-               "the device asks for a dialect that this version of Weft does not write");
+    lower_for_target(f->module, f->target, &f->output->request);
 }
 
 weft_status compiler_finish(arena *memory, const compiler_unit *unit, size_t kernel,
                             const weft_target *target, const compiler_variant *variant,
                             compiler_output *output)
 {
-    if (target->dialect != WEFT_DIALECT_IR)
-        return arena_run(memory, refuse_dialect, memory);
-    finisher f = {memory, unit, &unit->kernels[kernel], variant, .output = output};
+    finisher f = {memory, unit, &unit->kernels[kernel], target, variant, .output = output};
     return arena_run(memory, finish, &f);
 }

@@ -4,21 +4,45 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Stands for a typical GPU, with every feature and no limit that a kernel would meet. */
-static const weft_target generic_ir = {
-    .size = sizeof generic_ir,
-    .dialect = WEFT_DIALECT_IR,
-    .features = ~(weft_features)0,
-    .max_group_items = UINT32_MAX,
-    .max_group_size = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
-    .max_group_count = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
-    .preferred_group_items = 256,
-    .local_memory_bytes = UINT32_MAX,
-    .private_memory_bytes = UINT32_MAX,
-    .max_bindings = UINT32_MAX,
-    .max_constant_bytes = UINT32_MAX,
-    .traits = ~(weft_target_traits)0,
+enum {
+    COMMON_TRAITS = WEFT_TARGET_INT8 | WEFT_TARGET_INT16 | WEFT_TARGET_LONG_ATOMICS |
+                    WEFT_TARGET_FUSED_FMA | WEFT_TARGET_EXACT_DIVISION | WEFT_TARGET_SUBNORMALS
 };
+
+typedef struct named_target {
+    const char *name;
+    weft_dialect dialect;
+    uint32_t version;
+    weft_target_traits traits;
+} named_target;
+
+static const named_target named_targets[] = {
+    {"ir", WEFT_DIALECT_IR, 0, ~(weft_target_traits)0},
+    {"opencl", WEFT_DIALECT_OPENCL, 120, COMMON_TRAITS},
+    {"cuda", WEFT_DIALECT_CUDA, 75,
+     COMMON_TRAITS | WEFT_TARGET_FLOAT_ATOMIC_ADD | WEFT_TARGET_DOUBLE_ATOMIC_ADD},
+    {"c", WEFT_DIALECT_C, 0, COMMON_TRAITS},
+};
+
+/* Stands for a typical GPU, with every feature and no limit that a kernel would meet. */
+static weft_target generic_target(const named_target *named)
+{
+    return (weft_target){
+        .size = sizeof(weft_target),
+        .dialect = named->dialect,
+        .features = ~(weft_features)0,
+        .max_group_items = UINT32_MAX,
+        .max_group_size = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
+        .max_group_count = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
+        .preferred_group_items = 256,
+        .local_memory_bytes = UINT32_MAX,
+        .private_memory_bytes = UINT32_MAX,
+        .max_bindings = UINT32_MAX,
+        .max_constant_bytes = UINT32_MAX,
+        .dialect_version = named->version,
+        .traits = named->traits,
+    };
+}
 
 /* There are no arguments to look at, so assume the usual: buffers that are small and apart, and one
  * element of each local array for each work-item. */
@@ -55,6 +79,21 @@ static weft_status translate(kernel *owner, const weft_target *target, const cha
     return status;
 }
 
+static weft_status translate_for_name(kernel *owner, const char *name, char **result)
+{
+    char names[128] = "";
+    for (size_t i = 0; i < COUNT_OF(named_targets); i++) {
+        if (strcmp(name, named_targets[i].name) == 0) {
+            weft_target target = generic_target(&named_targets[i]);
+            return translate(owner, &target, name, result);
+        }
+        size_t length = strlen(names);
+        (void)snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "",
+                       named_targets[i].name);
+    }
+    return FAIL(WEFT_ERROR_NOT_FOUND, "there is no target '%s'; the targets are: %s", name, names);
+}
+
 weft_status weft_kernel_emit(const weft_kernel *info, const char *target, const char *selector,
                              char **result)
 {
@@ -64,10 +103,8 @@ weft_status weft_kernel_emit(const weft_kernel *info, const char *target, const 
     TRY(kernel_from_info(info, &owner));
     if (!target == !selector)
         return FAIL(WEFT_ERROR_ARGUMENT, "give either a target or a device to translate for");
-    if (target && strcmp(target, "ir") != 0)
-        return FAIL(WEFT_ERROR_NOT_FOUND, "there is no target '%s'; the targets are: ir", target);
     if (target)
-        return translate(owner, &generic_ir, target, result);
+        return translate_for_name(owner, target, result);
     device_choice choice;
     TRY(device_select(owner->program->handle.context, selector, &choice));
     return translate(owner, &choice.device->target, choice.device->id, result);

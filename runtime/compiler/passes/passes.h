@@ -94,6 +94,10 @@ void pass_lower_accesses(ir_module *module, weft_target_traits traits);
  * stored. Such accesses must be single, and small floats gone. */
 void pass_widen_integers(ir_function *function);
 
+/* For a target with f16. Leaves it only what every such target does exactly: adding, subtracting,
+ * multiplying, fma, changing the sign, bitcasts, and conversions from floats and to f32. */
+void pass_widen_half(ir_function *function);
+
 /* ---- Analysis (summary.c) ---- */
 
 typedef struct pass_summary {

@@ -196,6 +196,44 @@ void pass_lower_small_floats(ir_function *function)
     }
 }
 
+static bool stays_half(const ir_node *node)
+{
+    switch (node->op) {
+    case IR_FADD:
+    case IR_FSUB:
+    case IR_FMUL:
+    case IR_FMA:
+    case IR_MAD:
+    case IR_FNEG:
+    case IR_FABS:
+    case IR_BITCAST:
+        return true;
+    case IR_FLOAT_TO_FLOAT:
+        return node->type != IR_F64;
+    default:
+        return ir_ops[node->op].signature == IR_SIGNATURE_SPECIAL;
+    }
+}
+
+void pass_widen_half(ir_function *function)
+{
+    IR_FOR_EACH (node, function->body) {
+        if (stays_half(node))
+            continue;
+        ir_builder builder = ir_builder_before(function, node);
+        for (size_t i = 0; i < node->operands.count; i++) {
+            if (ir_operand(node, i)->type == IR_F16)
+                node->operands.items[i] = resize(&builder, IR_F32, ir_operand(node, i));
+        }
+        if (node->type != IR_F16)
+            continue;
+        node->operands.items[0] =
+            ir_build(&builder, node->op, IR_F32, node->operands.items, node->operands.count);
+        node->operands.count = 1;
+        node->op = IR_FLOAT_TO_FLOAT;
+    }
+}
+
 void pass_lower_float_fma(ir_function *function, bool includes_mad)
 {
     IR_FOR_EACH (node, function->body) {

@@ -1,0 +1,103 @@
+/* The lowerings that each target needs, in order. */
+#include "compiler/lower.h"
+
+#include "compiler/emit/dialect.h"
+#include "compiler/passes/passes.h"
+
+#include <string.h>
+
+static void each_function(ir_module *module, void (*pass)(ir_function *function), const char *stage)
+{
+    for (size_t i = 0; i < module->functions.count; i++)
+        pass(module->functions.items[i]);
+    pass_check(module, stage);
+}
+
+static void refuse_long_atomics(const ir_module *module)
+{
+    IR_FOR_EACH (node, module->kernel->body) {
+        if (node->op == IR_ATOMIC && ir_type_bits(node->type) == 64)
+            arena_fail(module->memory, WEFT_ERROR_UNSUPPORTED,
+                       "kernel '%s' uses a 64-bit atomic at %s:%u:%u, and the device has only "
+                       "32-bit atomics",
+                       module->kernel->name, module->files.items[node->location.file],
+                       node->location.line, node->location.column);
+    }
+}
+
+static bool uses_bfloat16(const ir_module *module)
+{
+    for (size_t i = 0; i < module->functions.count; i++) {
+        IR_FOR_EACH (node, module->functions.items[i]->body) {
+            for (size_t j = 0; j < node->operands.count; j++) {
+                if (ir_operand(node, j)->type == IR_BF16)
+                    return true;
+            }
+            if (node->type == IR_BF16 ||
+                (node->results.count && node->results.items[0]->type == IR_BF16))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void lower_small_floats(ir_module *module, const weft_target *target,
+                               const emit_dialect *dialect)
+{
+    if ((target->features & WEFT_FEATURE_FLOAT16) && dialect->types[IR_F16] &&
+        !uses_bfloat16(module))
+        each_function(module, pass_widen_half, "widening half");
+    else
+        each_function(module, pass_lower_small_floats, "lowering small floats");
+}
+
+static void lower_group(ir_module *module, const weft_target *target)
+{
+    if (target->dialect == WEFT_DIALECT_C)
+        pass_serialize_group(module);
+    else
+        pass_align_barriers(module, false);
+    pass_check(module, "lowering barriers");
+}
+
+static void lower_memory(ir_module *module, const weft_target *target)
+{
+    /* The IR's read-only pointers reach three of OpenCL's address spaces, and no pointer there can.
+     */
+    if (target->dialect == WEFT_DIALECT_OPENCL)
+        pass_encode_pointers(module->kernel, 1U << IR_READ_ONLY);
+    each_function(module, pass_split_pointers, "splitting pointers");
+}
+
+static const emit_dialect *dialect_of(const ir_module *module, const weft_target *target)
+{
+    switch (target->dialect) {
+    case WEFT_DIALECT_C:
+        return &emit_c;
+    case WEFT_DIALECT_OPENCL:
+        return &emit_opencl;
+    case WEFT_DIALECT_CUDA:
+        return &emit_cuda;
+    default:
+        arena_fail(module->memory, WEFT_ERROR_UNSUPPORTED,
+                   "the device asks for a dialect that this version of Weft does not write");
+    }
+}
+
+void lower_for_target(ir_module *module, const weft_target *target, weft_compile_request *request)
+{
+    if (target->dialect == WEFT_DIALECT_IR) {
+        request->source = ir_print(module, module->memory);
+        request->source_bytes = strlen(request->source);
+        request->entry = request->name;
+        return;
+    }
+    const emit_dialect *dialect = dialect_of(module, target);
+    if (!(target->traits & WEFT_TARGET_LONG_ATOMICS))
+        refuse_long_atomics(module);
+    lower_group(module, target);
+    lower_small_floats(module, target, dialect);
+    lower_memory(module, target);
+    each_function(module, pass_tidy, "tidying");
+    emit_module(module, dialect, target, request);
+}

@@ -1,0 +1,13 @@
+/* The last step of finishing a kernel: from optimised IR to a target's source. */
+#ifndef WEFT_COMPILER_LOWER_H
+#define WEFT_COMPILER_LOWER_H
+
+#include "compiler/ir/ir.h"
+
+#include <weft/plugin.h>
+
+/* Works around what the target lacks, and sets the request's source, entry and scratch size. The
+ * rest of the request must be set. Fails the arena if the target cannot run the kernel. */
+void lower_for_target(ir_module *module, const weft_target *target, weft_compile_request *request);
+
+#endif
