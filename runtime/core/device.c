@@ -12,7 +12,7 @@ static const char *find_flaw(const weft_device_description *description, const w
 {
     if (!description->name || !description->driver || !description->target)
         return "has no name, driver or target";
-    if (target->dialect != WEFT_DIALECT_IR)
+    if (target->dialect > WEFT_DIALECT_GLSL)
         return "takes a dialect that this version of Weft cannot write";
     for (int axis = 0; axis < 3; axis++)
         if (!target->max_group_items || !target->max_group_size[axis] ||
