@@ -13,18 +13,6 @@ static void each_function(ir_module *module, void (*pass)(ir_function *function)
     pass_check(module, stage);
 }
 
-static void refuse_long_atomics(const ir_module *module)
-{
-    IR_FOR_EACH (node, module->kernel->body) {
-        if (node->op == IR_ATOMIC && ir_type_bits(node->type) == 64)
-            arena_fail(module->memory, WEFT_ERROR_UNSUPPORTED,
-                       "kernel '%s' uses a 64-bit atomic at %s:%u:%u, and the device has only "
-                       "32-bit atomics",
-                       module->kernel->name, module->files.items[node->location.file],
-                       node->location.line, node->location.column);
-    }
-}
-
 static bool uses_bfloat16(const ir_module *module)
 {
     for (size_t i = 0; i < module->functions.count; i++) {
@@ -93,8 +81,6 @@ void lower_for_target(ir_module *module, const weft_target *target, weft_compile
         return;
     }
     const emit_dialect *dialect = dialect_of(module, target);
-    if (!(target->traits & WEFT_TARGET_LONG_ATOMICS))
-        refuse_long_atomics(module);
     lower_group(module, target);
     lower_small_floats(module, target, dialect);
     lower_memory(module, target);
