@@ -3,6 +3,7 @@
 
 #include "compiler/emit/dialect.h"
 #include "compiler/passes/passes.h"
+#include "compiler/soft_floats.h"
 
 #include <string.h>
 
@@ -29,14 +30,16 @@ static bool uses_bfloat16(const ir_module *module)
     return false;
 }
 
-static void lower_small_floats(ir_module *module, const weft_target *target,
-                               const emit_dialect *dialect)
+/* Half is kept only if no float operation needs making up for. */
+static void lower_arithmetic(ir_module *module, const weft_target *target,
+                             const emit_dialect *dialect, weft_optimizations flags)
 {
     if ((target->features & WEFT_FEATURE_FLOAT16) && dialect->types[IR_F16] &&
-        !uses_bfloat16(module))
+        (target->traits & WEFT_TARGET_EXACT_DIVISION) && !uses_bfloat16(module))
         each_function(module, pass_widen_half, "widening half");
     else
-        each_function(module, pass_lower_small_floats, "lowering small floats");
+        lower_floats(module, target, flags);
+    pass_check(module, "lowering floats");
 }
 
 static void lower_group(ir_module *module, const weft_target *target)
@@ -48,12 +51,15 @@ static void lower_group(ir_module *module, const weft_target *target)
     pass_check(module, "lowering barriers");
 }
 
-static void lower_memory(ir_module *module, const weft_target *target)
+static void lower_memory(ir_module *module, const weft_target *target, const emit_dialect *dialect)
 {
     /* The IR's read-only pointers reach three of OpenCL's address spaces, and no pointer there can.
      */
     if (target->dialect == WEFT_DIALECT_OPENCL)
         pass_encode_pointers(module->kernel, 1U << IR_READ_ONLY);
+    pass_align_accesses(module, target->traits, emit_lacking_atomics(dialect));
+    pass_check(module, "aligning accesses");
+    each_function(module, pass_tidy, "tidying");
     each_function(module, pass_split_pointers, "splitting pointers");
 }
 
@@ -82,8 +88,8 @@ void lower_for_target(ir_module *module, const weft_target *target, weft_compile
     }
     const emit_dialect *dialect = dialect_of(module, target);
     lower_group(module, target);
-    lower_small_floats(module, target, dialect);
-    lower_memory(module, target);
+    lower_arithmetic(module, target, dialect, request->optimizations);
+    lower_memory(module, target, dialect);
     each_function(module, pass_tidy, "tidying");
     emit_module(module, dialect, target, request);
 }

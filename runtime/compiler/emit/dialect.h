@@ -98,6 +98,9 @@ typedef struct emit_dialect {
 
 extern const emit_dialect emit_c, emit_opencl, emit_cuda;
 
+/* A bit for each ir_atomic that the dialect has no rule for. */
+unsigned emit_lacking_atomics(const emit_dialect *dialect);
+
 /* Prints a finished module that has been lowered for the dialect, and changes it on the way. Sets
  * the request's source, entry and scratch size. */
 void emit_module(ir_module *module, const emit_dialect *dialect, const weft_target *target,

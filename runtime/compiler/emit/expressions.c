@@ -139,6 +139,16 @@ static const emit_rule *find_rule(const emitter *e, const ir_node *node, ir_type
                ir_ops[node->op].name, ir_type_name(type));
 }
 
+unsigned emit_lacking_atomics(const emit_dialect *dialect)
+{
+    unsigned lacking = (1U << IR_ATOMIC_COUNT) - 1;
+    for (const emit_rule *rule = dialect->rules; rule->text; rule++) {
+        if (rule->op == IR_ATOMIC)
+            lacking &= ~(1U << rule->atomic);
+    }
+    return lacking;
+}
+
 /* Makes a function of a rule's statements, and returns a template that calls it. */
 static const char *define_helper(emitter *e, const emit_rule *rule, const ir_node *node,
                                  ir_type type)

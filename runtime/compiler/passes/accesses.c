@@ -18,7 +18,9 @@ typedef struct array_uses {
 
 typedef struct lowerer {
     weft_target_traits traits;
-    array_uses *arrays; /* By object. */
+    bool has_pointers;        /* Every access goes through an address on the device. */
+    unsigned lacking_atomics; /* A bit for each ir_atomic. */
+    array_uses *arrays;       /* By object. */
     ir_builder builder;
     ir_map replacements;
 
@@ -38,13 +40,13 @@ typedef struct field {
 } field;
 
 /* The object that an access reaches, or NULL if it goes through an address on the device. */
-static const ir_object *object_of(const ir_node *access, weft_target_traits traits)
+static const ir_object *object_of(const lowerer *l, const ir_node *access)
 {
     const ir_node *base = ir_pointer_base(ir_operand(access, 0));
-    if (base->op != IR_ADDRESS && base->op != IR_VARIABLE)
+    if (l->has_pointers || (base->op != IR_ADDRESS && base->op != IR_VARIABLE))
         return NULL;
     bool has_address =
-        base->object->kind == IR_OBJECT_BINDING && (traits & WEFT_TARGET_BUFFER_ADDRESSES);
+        base->object->kind == IR_OBJECT_BINDING && (l->traits & WEFT_TARGET_BUFFER_ADDRESSES);
     return has_address ? NULL : base->object;
 }
 
@@ -60,6 +62,8 @@ static ir_type bits_type(ir_type type)
 
 static bool is_native_atomic(const lowerer *l, const ir_node *atomic)
 {
+    if (l->lacking_atomics >> atomic->index & 1)
+        return false;
     return atomic->index != IR_ATOMIC_FADD ||
            (l->traits & (atomic->type == IR_F32 ? WEFT_TARGET_FLOAT_ATOMIC_ADD
                                                 : WEFT_TARGET_DOUBLE_ATOMIC_ADD));
@@ -67,7 +71,7 @@ static bool is_native_atomic(const lowerer *l, const ir_node *atomic)
 
 static void note_access(lowerer *l, const ir_node *access)
 {
-    const ir_object *object = object_of(access, l->traits);
+    const ir_object *object = object_of(l, access);
     if (!object)
         return;
     array_uses *uses = &l->arrays[object->id];
@@ -134,7 +138,7 @@ static ir_node *read_run(ir_builder *b, const run *from, unsigned start, ir_type
 static ir_node *position_of(lowerer *l, ir_node *pointer)
 {
     ir_builder *b = &l->builder;
-    if (!object_of(l->access, l->traits))
+    if (!object_of(l, l->access))
         return recast(b, IR_I32, pointer);
     ir_node *sum = ir_constant(b->function, IR_I32, 0);
     for (; pointer->op == IR_OFFSET; pointer = ir_operand(pointer, 0))
@@ -145,7 +149,8 @@ static ir_node *position_of(lowerer *l, ir_node *pointer)
 static field field_at(lowerer *l, ir_node *pointer, ir_type type, ir_type element)
 {
     ir_builder *b = &l->builder;
-    ir_node *past = ir_build_with(b, IR_AND, position_of(l, pointer), ir_type_bytes(element) - 1);
+    ir_node *past = ir_build_with(b, IR_AND, position_of(l, pointer),
+                                  ir_type_bytes(element) - ir_type_bytes(type));
     ir_node *back = ir_build_binary(b, IR_SUB, ir_constant(b->function, IR_I32, 0), past);
     ir_node *shift = recast(b, element, ir_build_with(b, IR_SHL, past, 3));
     ir_node *ones = ir_constant(b->function, element, UINT64_MAX >> (64 - ir_type_bits(type)));
@@ -326,8 +331,11 @@ static ir_node *build_exchange_loop(lowerer *l, ir_type element)
 static void lower_access(lowerer *l, ir_node *access)
 {
     l->access = access;
-    l->element = element_of(l, object_of(access, l->traits));
+    l->element = element_of(l, object_of(l, access));
     if (access->op != IR_ATOMIC) {
+        ir_type type = ir_access_type(access);
+        if (l->has_pointers && !ir_is_pointer(type) && access->alignment >= ir_type_bytes(type))
+            return;
         lower_transfer(l);
     } else if (is_native_atomic(l, access) && !is_field(l, access->type)) {
         return;
@@ -338,9 +346,9 @@ static void lower_access(lowerer *l, ir_node *access)
     ir_remove(access);
 }
 
-void pass_lower_accesses(ir_module *module, weft_target_traits traits)
+static void lower_module(ir_module *module, lowerer l)
 {
-    lowerer l = {traits, .arrays = ARENA_ARRAY(module->memory, array_uses, module->objects.count)};
+    l.arrays = ARENA_ARRAY(module->memory, array_uses, module->objects.count);
     for (size_t i = 0; i < module->functions.count; i++) {
         IR_FOR_EACH (node, module->functions.items[i]->body) {
             if (ir_is_access(node))
@@ -358,4 +366,15 @@ void pass_lower_accesses(ir_module *module, weft_target_traits traits)
                 lower_access(&l, node);
         }
     }
+}
+
+void pass_lower_accesses(ir_module *module, weft_target_traits traits)
+{
+    lower_module(module, (lowerer){.traits = traits});
+}
+
+void pass_align_accesses(ir_module *module, weft_target_traits traits, unsigned lacking)
+{
+    traits |= WEFT_TARGET_INT8 | WEFT_TARGET_INT16;
+    lower_module(module, (lowerer){traits, .has_pointers = true, .lacking_atomics = lacking});
 }

@@ -90,6 +90,11 @@ void pass_lower_float_fma(ir_function *function, bool includes_mad);
  * is of a pointer, or of a type or an atomic that `traits` lacks. */
 void pass_lower_accesses(ir_module *module, weft_target_traits traits);
 
+/* The part of that which a target with pointers needs. Afterwards each value that is accessed is
+ * aligned and no pointer, and no atomic is one that `traits` lacks or that has a bit in `lacking`.
+ */
+void pass_align_accesses(ir_module *module, weft_target_traits traits, unsigned lacking);
+
 /* Leaves i8 and i16 only in a load that is extended at once, and in a value that is narrowed to be
  * stored. Such accesses must be single, and small floats gone. */
 void pass_widen_integers(ir_function *function);
