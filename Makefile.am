@@ -45,17 +45,19 @@ include plugins/reference/local.mk
 include plugins/cpu/local.mk
 include plugins/cpu/codegen/local.mk
 include plugins/cuda/local.mk
+include plugins/vulkan/local.mk
 include api/local.mk
 include examples/local.mk
 include tests/local.mk
 
 # libweft finds plugins in the folder "weft" beside itself. These links give the build tree that
 # same shape.
-all-local: $(plugin_LTLIBRARIES) $(codegen_LTLIBRARIES)
-	@$(MKDIR_P) .libs/weft/cpu
+all-local: $(plugin_LTLIBRARIES) $(codegen_LTLIBRARIES) $(vulkan_LTLIBRARIES)
+	@$(MKDIR_P) .libs/weft/cpu .libs/weft/vulkan
 	@link() { ln -sf "$(abs_builddir)/$${1%/*}/.libs/$$(basename "$$1" .la).so" "$$2"; }; \
 	for module in $(plugin_LTLIBRARIES); do link "$$module" .libs/weft; done; \
-	for module in $(codegen_LTLIBRARIES); do link "$$module" .libs/weft/cpu; done
+	for module in $(codegen_LTLIBRARIES); do link "$$module" .libs/weft/cpu; done; \
+	for module in $(vulkan_LTLIBRARIES); do link "$$module" .libs/weft/vulkan; done
 
 clean-local:
 	rm -rf test-cache

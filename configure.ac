@@ -37,6 +37,27 @@ AS_IF([test "${llvm_major:-0}" -ge 19],
       [codegen="no: LLVM 19 or newer was not found (Debian: llvm-19-dev)"])
 AM_CONDITIONAL([HAVE_LLVM], [test "${llvm_major:-0}" -ge 19])
 
+# Debian's shared shaderc has undefined symbols, and its "combined" archive needs those of glslang
+# and SPIRV-Tools. They are one argument, because libtool would take the group apart.
+AC_ARG_VAR([SHADERC_LIBS], [linker flags for shaderc, for the vulkan plugin])
+AS_IF([test -z "$SHADERC_LIBS"],
+      [SHADERC_LIBS=-Wl,--start-group,-lshaderc_combined,-lglslang,-lMachineIndependent
+       SHADERC_LIBS=$SHADERC_LIBS,-lGenericCodeGen,-lOSDependent,-lOGLCompiler,-lHLSL,-lSPIRV
+       SHADERC_LIBS=$SHADERC_LIBS,-lSPIRV-Tools-opt,-lSPIRV-Tools,-lstdc++,-lm,--end-group])
+AC_MSG_CHECKING([for Vulkan's headers and shaderc])
+saved_libs=$LIBS
+LIBS="$SHADERC_LIBS $LIBS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <shaderc/shaderc.h>
+                                  #include <spirv/unified1/spirv.h>
+                                  #include <vulkan/vulkan_core.h>]],
+                                [[return VK_API_VERSION_1_3 && !shaderc_compiler_initialize();]])],
+               [vulkan=yes],
+               [vulkan="no: Vulkan's headers or shaderc were not found (Debian: libvulkan-dev"
+                vulkan="$vulkan libshaderc-dev glslang-dev spirv-tools spirv-headers)"])
+LIBS=$saved_libs
+AC_MSG_RESULT([${vulkan%%:*}])
+AM_CONDITIONAL([HAVE_VULKAN], [test "$vulkan" = yes])
+
 PKG_CHECK_MODULES([CRITERION], [criterion], [tests=yes],
                   [tests="no: Criterion was not found (Debian: libcriterion-dev)"])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$tests" = yes])
@@ -56,6 +77,7 @@ Weft $PACKAGE_VERSION will install to $prefix and build:
   cpu plugin            yes
   cpu code generator    $codegen
   cuda plugin           yes
+  vulkan plugin         $vulkan
   tests                 $tests
   benchmark             $bench
 "])

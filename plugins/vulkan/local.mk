@@ -1,0 +1,32 @@
+# The compiler has a folder of its own, where nothing looks for plugins.
+vulkandir = $(plugindir)/vulkan
+vulkan_LTLIBRARIES =
+
+if HAVE_VULKAN
+plugin_LTLIBRARIES += %D%/vulkan.la
+%C%_vulkan_la_SOURCES = \
+	%D%/adapter.c %D%/adapter.h \
+	%D%/api.h \
+	%D%/batch.c %D%/batch.h \
+	%D%/commands.c \
+	%D%/description.c \
+	%D%/device.c %D%/device.h \
+	%D%/driver.c %D%/driver.h \
+	%D%/failure.c %D%/failure.h \
+	%D%/kernel.c %D%/kernel.h \
+	%D%/memory.c \
+	%D%/os.c %D%/os.h \
+	%D%/plugin.c \
+	%D%/pool.c %D%/pool.h \
+	%D%/queue.c %D%/queue.h \
+	%D%/slots.h \
+	%D%/submission.c %D%/submission.h
+%C%_vulkan_la_CPPFLAGS = $(AM_CPPFLAGS) $(XXHASH_CFLAGS)
+%C%_vulkan_la_LDFLAGS = $(plugin_link_flags)
+%C%_vulkan_la_LIBADD = $(XXHASH_LIBS) -ldl
+
+# Drivers and layers may hold other versions of these libraries, so none of their symbols is exported.
+vulkan_LTLIBRARIES += %D%/shaderc/shaderc.la
+%C%_shaderc_shaderc_la_SOURCES = %D%/shaderc/compiler.c %D%/shaderc/compiler.h
+%C%_shaderc_shaderc_la_LDFLAGS = $(plugin_link_flags) -Wl,--exclude-libs,ALL $(SHADERC_LIBS)
+endif
