@@ -2,23 +2,35 @@
 #include "api/cli/command.h"
 #include "api/views/views.h"
 
+static void print_route(const weft_device *device, int indent)
+{
+    const int width = 14 - indent;
+    if (device->driver[0])
+        printf("%*s%-*s%s\n", indent, "", width, "driver", device->driver);
+    printf("%*s%-*s", indent, "", width, "native");
+    print_features(device->features & ~device->emulated_features);
+    printf("\n%*s%-*s", indent, "", width, "emulated");
+    print_features(device->emulated_features);
+    if (device->warning[0])
+        printf("\n%*s%-*s%s", indent, "", width, "warning", device->warning);
+    putchar('\n');
+}
+
 static void print_device(const weft_device *device)
 {
     printf("%-14s%s\n", device->id, device->name);
     printf("  kind        %s%s, %u compute unit%s, %.1f GiB\n", view_device_kind_name(device->kind),
            device->software ? " (software)" : "", device->compute_units,
            device->compute_units == 1 ? "" : "s", (double)device->memory_bytes / (1 << 30));
-    if (device->driver[0])
-        printf("  driver      %s\n", device->driver);
-    fputs("  native      ", stdout);
-    print_features(device->features & ~device->emulated_features);
-    if (device->emulated_features) {
-        fputs("\n  emulated    ", stdout);
-        print_features(device->emulated_features);
+    if (device->pci_address[0])
+        printf("  address     %s\n", device->pci_address);
+    if (device->uuid[0])
+        printf("  uuid        %s\n", device->uuid);
+    print_route(device, 2);
+    for (size_t index = 1; index < device->route_count; index++) {
+        printf("  route       %s\n", device->routes[index]->id);
+        print_route(device->routes[index], 4);
     }
-    if (device->warning[0])
-        printf("\n  warning     %s", device->warning);
-    putchar('\n');
 }
 
 static exit_status list_devices(const call *line, weft_context *context)
@@ -31,7 +43,8 @@ static exit_status list_devices(const call *line, weft_context *context)
     if (call_option(line, &option_json))
         return print_json(view_devices(devices, count));
     for (size_t index = 0; index < count; index++)
-        print_device(devices[index]);
+        if (devices[index] == devices[index]->routes[0])
+            print_device(devices[index]);
     return EXIT_OK;
 }
 

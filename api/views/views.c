@@ -69,9 +69,9 @@ static json_t *view_sizes(const uint32_t sizes[3])
 
 /* clang-format off */
 
-static json_t *view_device(const weft_device *device)
+static json_t *view_route(const weft_device *device)
 {
-    return json_pack("{so so si so so so ss sb sI sI sI sI sI so so sI so}",
+    return json_pack("{so so si so so so ss sb sI sI sI sI sI so so sI so so so}",
         "id", view_text(device->id),
         "backend", view_text(device->plugin),
         "backend_type", (int)device->backend,
@@ -88,7 +88,9 @@ static json_t *view_device(const weft_device *device)
         "max_group_size", view_sizes(device->max_group_size),
         "features", view_features(device->features),
         "feature_bits", (json_int_t)device->features,
-        "emulated_features", view_features(device->emulated_features));
+        "emulated_features", view_features(device->emulated_features),
+        "pci_address", view_text(device->pci_address),
+        "uuid", view_text(device->uuid));
 }
 
 static json_t *view_plugin(const weft_plugin_info *plugin)
@@ -128,11 +130,24 @@ static json_t *view_kernel(const weft_kernel *kernel)
 
 /* clang-format on */
 
+static json_t *view_device(const weft_device *best)
+{
+    json_t *routes = json_array();
+    for (size_t index = 0; index < best->route_count; index++)
+        routes = view_append(routes, view_route(best->routes[index]));
+    json_t *whole = view_route(best);
+    if (json_object_set_new(whole, "routes", routes) == 0)
+        return whole;
+    json_decref(whole);
+    return NULL;
+}
+
 json_t *view_devices(const weft_device *const *devices, size_t count)
 {
     json_t *list = json_array();
     for (size_t index = 0; index < count; index++)
-        list = view_append(list, view_device(devices[index]));
+        if (devices[index] == devices[index]->routes[0])
+            list = view_append(list, view_device(devices[index]));
     return json_pack("{so}", "devices", list);
 }
 

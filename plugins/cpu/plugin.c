@@ -86,7 +86,8 @@ static void describe(weft_plugin_driver *driver, uint32_t threads)
         .max_buffer_bytes = memory_bytes,
         .target = &target,
     };
-    if (!cpu_os_file_exists(driver->generator_path))
+    driver->description.lacks_compiler = !cpu_os_file_exists(driver->generator_path);
+    if (driver->description.lacks_compiler)
         driver->description.warning = "only cached kernels can run, because the code generator "
                                       "(" GENERATOR_FILE ") is missing: " GENERATOR_ADVICE;
 }

@@ -28,6 +28,17 @@ static const char *find_flaw(const weft_device_description *description, const w
     return NULL;
 }
 
+/* Drivers give all zeros for an id that they do not have, which leaves `out` empty. */
+static void spell_id(const uint8_t *id, size_t bytes, char *out)
+{
+    static const uint8_t zeros[16];
+    if (!id || memcmp(id, zeros, bytes) == 0)
+        return;
+    for (size_t i = 0; i < bytes; i++)
+        out += snprintf(out, sizeof "-00", "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
+                        id[i]);
+}
+
 static weft_status describe(const weft_context *context, plugin *owner, uint32_t index,
                             device *made)
 {
@@ -47,6 +58,10 @@ static weft_status describe(const weft_context *context, plugin *owner, uint32_t
     made->plugin = owner;
     made->slots = &owner->slots;
     made->uses_host_memory = description.uses_host_memory;
+    made->lacks_compiler = description.lacks_compiler;
+    made->vendor_id = description.vendor_id;
+    spell_id(description.uuid, 16, made->uuid);
+    spell_id(description.luid, 8, made->luid);
     made->info = (weft_device){
         .size = sizeof made->info,
         .id = made->id,
@@ -64,6 +79,8 @@ static weft_status describe(const weft_context *context, plugin *owner, uint32_t
         .max_group_items = made->target.max_group_items,
         .features = made->target.features | compiler_emulated_features(&made->target),
         .emulated_features = compiler_emulated_features(&made->target),
+        .pci_address = description.pci_address ? description.pci_address : "",
+        .uuid = made->uuid,
     };
     memcpy(made->info.max_group_size, made->target.max_group_size,
            sizeof made->info.max_group_size);
@@ -88,9 +105,9 @@ static weft_status describe_all(const weft_context *context, plugin *owner, uint
     return WEFT_OK;
 }
 
-/* A driver that does not start only changes its plugin's status. The exception is a lack of memory,
- * which may pass, and must not send work to a worse device for the rest of the context's life. */
-static weft_status start(const weft_context *context, plugin *wanted)
+/* Only a lack of memory is an error: it may pass, and must not send work to a worse device for the
+ * rest of the context's life. */
+weft_status plugin_start(const weft_context *context, plugin *wanted)
 {
     if (wanted->started)
         return WEFT_OK;
@@ -125,28 +142,30 @@ void plugin_stop(plugin *stopped)
     free(stopped->devices);
 }
 
-static weft_status list_devices(weft_context *context)
+weft_status devices_list(weft_context *context)
 {
     if (context->devices)
         return WEFT_OK;
     size_t count = 0;
     for (size_t i = 0; i < context->plugin_count; i++) {
-        TRY(start(context, context->plugins[i]));
+        TRY(plugin_start(context, context->plugins[i]));
         count += context->plugins[i]->device_count;
     }
-    context->devices = calloc(count + 1, sizeof *context->devices);
+    /* The second half has the same devices, with the routes to each one together. */
+    context->devices = calloc(2 * count + 1, sizeof *context->devices);
     if (!context->devices)
         return FAIL_MEMORY();
     for (size_t i = 0; i < context->plugin_count; i++)
         for (uint32_t j = 0; j < context->plugins[i]->device_count; j++)
             context->devices[context->device_count++] = &context->plugins[i]->devices[j].info;
+    routes_join(context->devices, count, context->devices + count);
     return WEFT_OK;
 }
 
 static weft_status start_all(weft_context *context)
 {
     pthread_mutex_lock(&context->driver_lock);
-    weft_status status = list_devices(context);
+    weft_status status = devices_list(context);
     pthread_mutex_unlock(&context->driver_lock);
     return status;
 }
@@ -210,7 +229,7 @@ static weft_status find_named(weft_context *context, const char *selector, devic
     plugin *named = find_plugin(context, selector, length);
     if (named) {
         pthread_mutex_lock(&context->driver_lock);
-        weft_status status = start(context, named);
+        weft_status status = plugin_start(context, named);
         pthread_mutex_unlock(&context->driver_lock);
         TRY(status);
         for (uint32_t i = 0; i < named->device_count; i++) {
@@ -237,13 +256,13 @@ weft_status device_select(weft_context *context, const char *selector, device_ch
         (void)snprintf(choice->reason, sizeof choice->reason, "%s is '%s'", source, selector);
         return find_named(context, selector, &choice->device);
     }
-    TRY(start_all(context));
-    if (context->device_count == 0) {
-        error_set("there is no device");
-        return append_devices(context);
-    }
-    device_choose(context, choice);
-    return WEFT_OK;
+    pthread_mutex_lock(&context->driver_lock);
+    weft_status status = device_choose(context, choice);
+    pthread_mutex_unlock(&context->driver_lock);
+    if (status != WEFT_OK || choice->device)
+        return status;
+    error_set("there is no device that auto may take");
+    return append_devices(context);
 }
 
 weft_status weft_context_find_device(weft_context *context, const char *selector,

@@ -23,7 +23,10 @@ typedef struct device {
     weft_target target;
     plugin *plugin;
     const weft_plugin *slots;
-    bool uses_host_memory;
+    bool uses_host_memory, lacks_compiler;
+    uint32_t vendor_id;
+    char uuid[sizeof "01234567-0123-0123-0123-0123456789ab"]; /* These two may be empty. */
+    char luid[sizeof "01234567-0123-0123"];
     char id[PLUGIN_MAX_NAME + sizeof ":4294967295"];
 
     bool is_open;
@@ -32,6 +35,11 @@ typedef struct device {
 } device;
 
 enum { PLACE_HOST = 1 };
+
+static inline device *device_from_info(const weft_device *info)
+{
+    return CONTAINER_OF(info, device, info);
+}
 
 /* Declares an error for a plugin to fill in, without the cost of clearing all of it. */
 #define PLUGIN_ERROR(name)                                                                         \
@@ -45,6 +53,12 @@ weft_status plugins_load(weft_context *context, const char *path);
 void plugins_unload(weft_context *context);
 
 /* ---- device.c ---- */
+
+/* Under the driver lock. A driver that does not start only changes its plugin's status. */
+weft_status plugin_start(const weft_context *context, plugin *wanted);
+
+/* Under the driver lock: starts every plugin, and sets the context's list and all routes. */
+weft_status devices_list(weft_context *context);
 
 /* Closes the plugin's devices and its driver, if they are open. */
 void plugin_stop(plugin *stopped);
@@ -61,7 +75,16 @@ weft_status device_open(weft_context *context, device *wanted);
 
 /* ---- choice.c ---- */
 
-/* What "auto" means. All plugins have been started, and there is at least one device. */
-void device_choose(const weft_context *context, device_choice *choice);
+/* What "auto" means. Call it under the driver lock. The device is NULL if there is none at all. */
+weft_status device_choose(weft_context *context, device_choice *choice);
+
+/* ---- routes.c ---- */
+
+/* Of two routes to one device, that with the lower number is better. */
+size_t route_order(weft_backend backend);
+enum { ROUTE_ORDER_COUNT = 8 };
+
+/* Sets the routes of `count` devices, which then point into `room`, an array as long. */
+void routes_join(const weft_device *const *devices, size_t count, const weft_device **room);
 
 #endif

@@ -20,6 +20,7 @@ libweft_la_SOURCES = \
 	%D%/program.c %D%/program.h \
 	%D%/queue.c \
 	%D%/range.c %D%/range.h \
+	%D%/routes.c \
 	%D%/schedule.c \
 	%D%/storage.c %D%/storage.h \
 	%D%/system.c %D%/system.h \

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,26 @@ const char *system_variable(const char *name)
 {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;
+}
+
+bool system_has_gpu(void)
+{
+    static const char *const nodes[] = {
+        "/dev/dri/renderD*", "/dev/accel/*",
+        "/dev/nvidiactl",    "/proc/driver/nvidia", /* The first is made on first use. */
+        "/dev/kfd",                                 /* AMD */
+        "/dev/dxg",                                 /* WSL */
+        "/dev/nvgpu",        "/dev/nvhost-gpu",     /* Jetson */
+        "/dev/mali0",        "/dev/kgsl-3d0",
+        "/dev/galcore",
+    };
+    bool found = false;
+    for (size_t i = 0; i < sizeof nodes / sizeof *nodes && !found; i++) {
+        glob_t matches;
+        found = glob(nodes[i], GLOB_NOSORT, NULL, &matches) != GLOB_NOMATCH;
+        globfree(&matches);
+    }
+    return found;
 }
 
 /* Maps more than is needed and trims it, because only aligned ranges get huge pages. */

@@ -14,6 +14,9 @@ double system_seconds(void);
 /* NULL if the variable is unset or empty, or if the process is privileged. */
 const char *system_variable(const char *name);
 
+/* Whether the kernel offers this process a GPU or an accelerator. It starts no driver. */
+bool system_has_gpu(void);
+
 /* Aligned zeros, or NULL. Large blocks take no physical memory until they are touched. */
 void *system_allocate(size_t bytes);
 void system_free(void *memory, size_t bytes);

@@ -50,6 +50,8 @@ Test(commands, devices)
                      0);
         cr_expect(memory > 0 && json_is_array(emulated));
         cr_expect_eq(json_array_size(features), (size_t)__builtin_popcountll(bits));
+        json_t *best = json_array_get(json_object_get(device, "routes"), 0);
+        cr_expect_str_eq(json_string_value(json_object_get(best, "id")), id);
         references += software && strcmp(id, "reference:0") == 0;
     }
     cr_expect_eq(references, 1);

@@ -157,38 +157,6 @@ Test(context, an_unknown_device_lists_those_that_exist)
     }
 }
 
-Test(context, auto_prefers_hardware_by_kind)
-{
-    gpu->description.kind = WEFT_DEVICE_INTEGRATED_GPU;
-    cr_assert_str_eq(find_id(NULL), "plain:0");
-    plain->description.software = true;
-    new_context();
-    cr_assert_str_eq(find_id("auto"), "gpu:0");
-    cr_assert_null(strstr(logged, "warning"));
-    setenv("WEFT_DEVICE", "host:1", 1);
-    cr_assert_str_eq(find_id(NULL), "host:1");
-    cr_assert_str_eq(find_id("auto"), "gpu:0");
-}
-
-Test(context, auto_warns_when_only_software_is_left)
-{
-    /* These hide the installed plugins of the same names. */
-    add_mock("cpu")->open_status = WEFT_ERROR_UNSUPPORTED;
-    add_mock("reference")->open_status = WEFT_ERROR_UNSUPPORTED;
-    gpu->open_status = plain->open_status = WEFT_ERROR_UNSUPPORTED;
-    host->description.software = true;
-    new_context();
-    cr_assert_str_eq(find_id("auto"), "host:0");
-    CONTAINS(logged, "warning: using host:0");
-    CONTAINS(logged, "cpu has no device: install the mock driver");
-
-    host->open_status = WEFT_ERROR_UNSUPPORTED;
-    new_context();
-    const weft_device *device = NULL;
-    FAILS(weft_context_find_device(context, "auto", &device), WEFT_ERROR_NOT_FOUND,
-          "host: install the mock driver");
-}
-
 Test(context, the_working_directory_is_never_searched)
 {
     cr_assert_eq(chdir(scratch("")), 0);

@@ -13,6 +13,7 @@ EXTRA_DIST += %D%/programs.sh
 %C%_core_SOURCES = \
 	%D%/buffer.c \
 	%D%/cache.c \
+	%D%/choice.c \
 	%D%/context.c \
 	%D%/features.c \
 	%D%/fixture.c %D%/fixture.h \

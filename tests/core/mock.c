@@ -121,8 +121,8 @@ static void driver_close(weft_plugin_driver *driver)
 
 static const weft_device_description *device_describe(weft_plugin_driver *driver, uint32_t index)
 {
-    (void)driver, (void)index;
-    return &mock_state.description;
+    (void)driver;
+    return index == 1 && mock_state.second ? mock_state.second : &mock_state.description;
 }
 
 static weft_status device_open(weft_plugin_driver *driver, uint32_t index,

@@ -16,6 +16,7 @@
 typedef struct mock {
     weft_plugin table;
     weft_device_description description;
+    const weft_device_description *second; /* If set, that of device 1. */
     weft_target target;
     const weft_plugin *entry_result;
     uint32_t device_count;

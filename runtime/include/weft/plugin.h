@@ -153,6 +153,8 @@ typedef struct weft_device_description {
     const char *pci_address; /* "0000:65:00.0", in lower case. */
     const uint8_t *uuid;     /* 16 bytes. */
     const uint8_t *luid;     /* 8 bytes. */
+    uint32_t vendor_id;      /* The maker's PCI id, such as 0x10de, or 0. */
+    bool lacks_compiler;     /* It only loads saved kernels, so "auto" avoids it. */
 } weft_device_description;
 
 /* Nothing that this points to outlives the call. */
@@ -193,6 +195,7 @@ typedef struct weft_plugin {
     uint32_t abi;
     const char *name; /* Lower-case letters, digits and '-'. Devices are "NAME:INDEX". */
 
+    /* On a machine that shows no GPU, "auto" starts only CPU and OTHER backends. */
     weft_backend backend;
 
     /* Drivers and devices (required). A context opens the driver when its devices are first asked

@@ -202,9 +202,16 @@ typedef struct weft_device {
     uint32_t max_group_size[3];
     weft_features features;          /* All that a kernel may use here. */
     weft_features emulated_features; /* Those of `features` that Weft emulates. */
+    const char *pci_address;         /* "0000:65:00.0", or "" if it is not known. */
+    const char *uuid;                /* In 8-4-4-4-12 hexadecimal digits, or "". */
+    /* The devices that are this same hardware, itself included, with the best first. Read these two
+     * only after weft_context_devices() has returned, since it takes every driver to know. */
+    const struct weft_device *const *routes;
+    size_t route_count;
 } weft_device;
 
-/* Lists the devices of every plugin. Starts the drivers. */
+/* Lists the devices of every plugin, so hardware appears once for each of its routes. Starts the
+ * drivers. */
 WEFT_CHECKED weft_status weft_context_devices(weft_context *context,
                                               const weft_device *const **devices, size_t *count);
 
