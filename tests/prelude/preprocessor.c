@@ -347,6 +347,8 @@ Test(preprocessor, reads_flags)
     expect_within(run("", FLAGS("-cl-nv-verbose")).warnings, "'-cl-nv-verbose' is ignored");
     cr_expect_str_eq(run("#warning w", FLAGS("-cl-nv-verbose", "-w")).warnings, "");
     expect_within(run("#warning w", FLAGS("-Werror")).result, "1:2: error: #warning w");
+    expect_within(run("", FLAGS("-cl-std=CL2.0")).warnings, "the language is OpenCL C 1.2");
+    expect_within(run("", FLAGS("-cl-std=1.2")).result, "names no version");
     expect_within(run("", FLAGS("-D")).result, "needs a macro's name");
     expect_within(run("", FLAGS("-D1x")).result, "expected a macro's name");
     expect_within(run("", FLAGS("-DA=1\nB")).result, "one whole line");

@@ -15,7 +15,8 @@ expression *make_address(parser *p, ir_location location, expression *operand)
                      spell(p, operand->type));
     const type *pointer = type_pointer(p->state, location, operand->type);
     expression *e = make_expression(p, EXPRESSION_ADDRESS, pointer, location, &operand, 1);
-    e->is_dynamic |= operand->kind == EXPRESSION_VARIABLE && !operand->symbol->data;
+    e->is_dynamic |=
+        operand->kind == EXPRESSION_VARIABLE && type_space(operand->type) != IR_READ_ONLY;
     return e;
 }
 

@@ -42,7 +42,7 @@ expression *make_variable(parser *p, symbol *variable, ir_location location)
 {
     expression *e = make_expression(p, EXPRESSION_VARIABLE, variable->type, location, NULL, 0);
     e->symbol = variable;
-    e->is_dynamic = !variable->value && !variable->data;
+    e->is_dynamic = !variable->value && type_space(variable->type) != IR_READ_ONLY;
     return e;
 }
 

@@ -2,8 +2,6 @@
 #include "compiler/front/lower.h"
 #include "compiler/front/parser.h"
 
-#include <string.h>
-
 static void declare_typedef(parser *p, const declarator *declared)
 {
     if (declared->is_function)
@@ -21,50 +19,6 @@ static void declare_typedef(parser *p, const declarator *declared)
     const symbol *earlier = find_in_scope(p, declared->name, SYMBOL_TYPEDEF);
     if (!earlier || earlier->kind != SYMBOL_TYPEDEF || !type_same(earlier->type, t))
         declare(p, make_symbol(p, SYMBOL_TYPEDEF, declared->name, declared->location, t));
-}
-
-static const constant *require_constant(parser *p, const expression *value)
-{
-    const constant *lanes = evaluate(p->program, value);
-    if (!lanes)
-        parser_error(p, value->location,
-                     "the initializer of a constant must be known at compile time");
-    return lanes;
-}
-
-static void write_part(parser *p, uint8_t *data, const initializer_part *part)
-{
-    const expression *value = part->value;
-    if (!value) {
-        memset(data, 0, type_bytes(part->type));
-    } else if (type_is_aggregate(part->type)) {
-        if (value->kind != EXPRESSION_VARIABLE || !value->symbol->data)
-            parser_error(p, value->location,
-                         "the initializer of a constant must be known at compile time");
-        memcpy(data, value->symbol->data, type_bytes(part->type));
-    } else {
-        const constant *lanes = require_constant(p, value);
-        if (lanes->object)
-            parser_error(p, value->location,
-                         "pointers inside constant tables are not supported; store an index");
-        unsigned bytes = ir_type_bytes(type_ir(part->type));
-        for (unsigned i = 0; i < part->type->lanes * bytes; i++)
-            data[i] = (uint8_t)(lanes[i / bytes].bits >> 8 * (i % bytes));
-    }
-}
-
-void define_table(parser *p, symbol *variable)
-{
-    const initializer *contents = variable->initializer;
-    if (variable->type->lanes) {
-        variable->value = require_constant(p, contents->parts.items[0].value);
-        if (variable->value->object)
-            return;
-    }
-    uint8_t *data = arena_allocate(p->memory, type_bytes(variable->type) + 1, 1);
-    for (size_t i = 0; i < contents->parts.count; i++)
-        write_part(p, data + contents->parts.items[i].offset, &contents->parts.items[i]);
-    variable->data = data;
 }
 
 /* The variable's type, with the address space that it lives in. */

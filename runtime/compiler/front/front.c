@@ -87,6 +87,7 @@ void front_compile(arena *memory, const front_request *request, front_result *re
         check_calls(&whole, whole.definitions.items[i]);
         count += whole.definitions.items[i]->is_kernel;
     }
+    link_tables(&whole);
     *result = (front_result){.module = state->module,
                              .kernels = ARENA_ARRAY(memory, front_kernel, count + 1),
                              .relaxed_math = state->flags.relaxed_math,

@@ -24,7 +24,7 @@ libweft_compiler_la_SOURCES += \
 	%D%/declarations.c %D%/declarators.c %D%/expressions.c %D%/front.c %D%/functions.c \
 	%D%/initializers.c %D%/jumps.c %D%/literals.c %D%/operators.c \
 	%D%/parser.c %D%/parser.h %D%/scope.c %D%/specifiers.c %D%/statements.c \
-	%D%/syntax.h %D%/tags.c %D%/types.c %D%/types.h
+	%D%/syntax.h %D%/tables.c %D%/tags.c %D%/types.c %D%/types.h
 
 # Lowering to the IR, and the built-ins that are written as IR.
 libweft_compiler_la_SOURCES += \

@@ -97,6 +97,8 @@ place make_place(const type *t, ir_node *pointer);
 /* A place for element number `index` (an i64), counting from `first`. */
 place element_place(lowering *l, place first, ir_node *index);
 place make_temporary(lowering *l, const type *t, const char *name);
+/* Brings a table's object up to date, which is empty until the table is defined. */
+void fill_object(const symbol *table);
 /* Gives a private variable its memory. */
 void allocate_variable(lowering *l, symbol *variable);
 place variable_place(lowering *l, symbol *variable);
@@ -109,6 +111,16 @@ void copy(lowering *l, place to, place from);
 /* Evaluates `e`, which may have any type, and stores it. */
 void lower_into(lowering *l, place to, const expression *e);
 void initialize_variable(lowering *l, symbol *variable);
+
+/* ---- Pointers into tables (tables.c) ---- */
+
+/* Call once, after parsing and before any function is lowered. */
+void link_tables(program *whole);
+/* Of a table or a local variable. */
+ir_node *emit_address(lowering *l, ir_object *object);
+/* Whether the place holds a pointer that must be read with load_from_pool(). */
+bool is_kept_in_pool(const lowering *l, place from);
+ir_node *load_from_pool(lowering *l, place from);
 
 /* ---- Expressions (lower_expressions.c, lower_calls.c) ---- */
 

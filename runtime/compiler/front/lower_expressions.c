@@ -5,7 +5,7 @@ static ir_node **lower_known(lowering *l, const type *t, const constant *known)
 {
     ir_node **lanes = make_lanes(l, t->lanes);
     if (t->kind == TYPE_POINTER && known->object) {
-        place start = make_place(&type_void, ir_address(l->builder.function, known->object));
+        place start = make_place(&type_void, emit_address(l, known->object));
         lanes[0] = element_place(l, start, emit_constant(l, IR_I64, known->bits)).pointer;
         return lanes;
     }

@@ -68,23 +68,27 @@ static uint32_t variable_alignment(const symbol *variable)
     return variable->alignment > natural ? variable->alignment : natural;
 }
 
+void fill_object(const symbol *table)
+{
+    uint64_t bytes = type_bytes(table->type);
+    table->object->bytes = !table->data ? 0 : bytes ? bytes : 1;
+    table->object->alignment = variable_alignment(table);
+    table->object->data = table->data;
+}
+
 static ir_object *variable_object(lowering *l, symbol *variable)
 {
     if (variable->object)
         return variable->object;
     const char *name = variable->name ? variable->name->text : "literal";
     ir_type space = type_space(variable->type);
-    if (space == IR_READ_ONLY && !variable->data)
-        front_error(l->program->state, l->builder.location,
-                    variable->value ? "cannot take the address of constant pointer '%s'"
-                                    : "constant '%s' is declared but never defined",
-                    name);
     ir_object_kind kind = space == IR_PRIVATE ? IR_OBJECT_VARIABLE
                           : space == IR_LOCAL ? IR_OBJECT_SHARED
                                               : IR_OBJECT_TABLE;
     variable->object =
         make_object(l, kind, space, name, variable->type, variable_alignment(variable));
-    variable->object->data = variable->data;
+    if (kind == IR_OBJECT_TABLE)
+        fill_object(variable);
     return variable->object;
 }
 
@@ -98,7 +102,7 @@ place variable_place(lowering *l, symbol *variable)
 {
     ir_node *address = variable->address;
     if (type_space(variable->type) != IR_PRIVATE)
-        address = ir_address(l->builder.function, variable_object(l, variable));
+        address = emit_address(l, variable_object(l, variable));
     place result = make_place(variable->type, address);
     result.alignment = variable_alignment(variable);
     return result;
@@ -212,6 +216,8 @@ static unsigned find_run(lowering *l, place whole, unsigned first, place *run)
 
 ir_node **load(lowering *l, place from)
 {
+    if (is_kept_in_pool(l, from))
+        return one_lane(l, load_from_pool(l, from));
     ir_type t = type_ir(from.type);
     ir_node **values = make_lanes(l, from.type->lanes);
     for (unsigned i = 0, count; i < from.type->lanes; i += count ? count : 1) {

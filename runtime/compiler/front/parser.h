@@ -68,6 +68,10 @@ typedef struct program {
     LIST(const prelude_file *) loaded;
     LIST(function *) definitions; /* The user's, in source order. */
     ir_function *scratch;         /* Where constants are worked out. */
+
+    symbols tables_with_pointers; /* This and the rest are explained in tables.c. */
+    ir_object *pool;              /* NULL until the tables are linked, or if none needs it. */
+    uint64_t *pool_places; /* For each object before the pool, by id; 0 if it is not in it. */
 } program;
 
 typedef struct parser {
@@ -192,7 +196,7 @@ const type *parse_enum(parser *p);
 declarator parse_declarator(parser *p, const specifiers *base, bool needs_name);
 const type *parse_type_name(parser *p);
 
-/* ---- Declarations (declarations.c, functions.c, initializers.c) ---- */
+/* ---- Declarations (declarations.c, functions.c, initializers.c, tables.c) ---- */
 
 void parse_file(parser *p);
 void parse_declaration(parser *p);
