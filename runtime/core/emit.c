@@ -67,14 +67,7 @@ static weft_status translate(kernel *owner, const weft_target *target, const cha
         .disjoint_buffers = true,
         .arguments = arguments,
     };
-    arena memory = {0};
-    compiler_output output;
-    weft_status status = variant_translate(&memory, &build, target, &shape, &output);
-    if (status == WEFT_OK) {
-        *result = strdup(output.request.source);
-        status = *result ? WEFT_OK : FAIL_MEMORY();
-    }
-    arena_free(&memory);
+    weft_status status = variant_source(&build, target, &shape, result);
     free(arguments);
     return status;
 }

@@ -223,11 +223,10 @@ static weft_status check_call(const weft_queue *queue, const kernel *owner, cons
     return WEFT_OK;
 }
 
-weft_status weft_launch_create(weft_queue *queue, const weft_kernel *info, const weft_range *range,
-                               const weft_arg *args, size_t arg_count, weft_launch **launch)
+/* Makes a launch that has its arguments, and no range or device code yet. */
+static weft_status begin_launch(weft_queue *queue, const weft_kernel *info, const weft_range *range,
+                                const weft_arg *args, size_t arg_count, weft_launch **launch)
 {
-    REQUIRE(launch);
-    *launch = NULL;
     REQUIRE_HANDLE(queue);
     REQUIRE(range);
     if (arg_count)
@@ -247,6 +246,17 @@ weft_status weft_launch_create(weft_queue *queue, const weft_kernel *info, const
     made->cost.seconds = system_seconds() - began;
     for (size_t i = 0; i < arg_count; i++)
         store(made, i, &args[i]);
+    *launch = made;
+    return WEFT_OK;
+}
+
+weft_status weft_launch_create(weft_queue *queue, const weft_kernel *info, const weft_range *range,
+                               const weft_arg *args, size_t arg_count, weft_launch **launch)
+{
+    REQUIRE(launch);
+    *launch = NULL;
+    weft_launch *made = NULL;
+    TRY(begin_launch(queue, info, range, args, arg_count, &made));
     weft_status status = prepare_range(made, range);
     if (status != WEFT_OK) {
         close_launch(&made->handle);
@@ -361,5 +371,26 @@ weft_status weft_queue_launch(weft_queue *queue, const weft_kernel *info, const 
     TRY(weft_launch_create(queue, info, range, args, arg_count, &launch));
     weft_status status = weft_launch_submit(launch, event);
     weft_launch_destroy(launch);
+    return status;
+}
+
+static weft_status emit_range(const weft_launch *launch, const weft_range *range, char **source)
+{
+    const device *where = device_of(launch);
+    grouping groups;
+    TRY(range_divide(range, launch->build.facts, &where->target, where->id, &groups));
+    compiler_variant shape = find_shape(launch, &groups);
+    return variant_source(&launch->build, &where->target, &shape, source);
+}
+
+weft_status weft_queue_emit(weft_queue *queue, const weft_kernel *info, const weft_range *range,
+                            const weft_arg *args, size_t arg_count, char **source)
+{
+    REQUIRE(source);
+    *source = NULL;
+    weft_launch *launch = NULL;
+    TRY(begin_launch(queue, info, range, args, arg_count, &launch));
+    weft_status status = emit_range(launch, range, source);
+    close_launch(&launch->handle);
     return status;
 }

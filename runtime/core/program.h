@@ -92,4 +92,8 @@ void variants_destroy(kernel *owner);
 weft_status variant_translate(arena *memory, const kernel_build *build, const weft_target *target,
                               const compiler_variant *shape, compiler_output *output);
 
+/* The same, for only a copy of the source. */
+weft_status variant_source(const kernel_build *build, const weft_target *target,
+                           const compiler_variant *shape, char **source);
+
 #endif

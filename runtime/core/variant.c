@@ -29,6 +29,20 @@ weft_status variant_translate(arena *memory, const kernel_build *build, const we
     return status == WEFT_OK ? WEFT_OK : FAIL(status, "%s", memory->message);
 }
 
+weft_status variant_source(const kernel_build *build, const weft_target *target,
+                           const compiler_variant *shape, char **source)
+{
+    arena memory = {0};
+    compiler_output output;
+    weft_status status = variant_translate(&memory, build, target, shape, &output);
+    if (status == WEFT_OK) {
+        *source = strdup(output.request.source);
+        status = *source ? WEFT_OK : FAIL_MEMORY();
+    }
+    arena_free(&memory);
+    return status;
+}
+
 static weft_status check_limits(const weft_compile_request *request, const device *where)
 {
     if (request->binding_count > where->target.max_bindings)

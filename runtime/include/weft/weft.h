@@ -514,6 +514,12 @@ WEFT_CHECKED weft_status weft_queue_launch(weft_queue *queue, const weft_kernel 
                                            const weft_range *range, const weft_arg *args,
                                            size_t arg_count, weft_event **event);
 
+/* Gives the very source that the queue's device is given for such a launch, and compiles and runs
+ * nothing. Free the text with weft_text_destroy(). */
+WEFT_CHECKED weft_status weft_queue_emit(weft_queue *queue, const weft_kernel *kernel,
+                                         const weft_range *range, const weft_arg *args,
+                                         size_t arg_count, char **text);
+
 #ifdef __cplusplus
 }
 #endif
