@@ -27,6 +27,7 @@ bin_PROGRAMS += %D%/weft
 	%D%/cli/arguments.c %D%/cli/arguments.h \
 	%D%/cli/check.c \
 	%D%/cli/command.c %D%/cli/command.h \
+	%D%/cli/conform.c \
 	%D%/cli/devices.c \
 	%D%/cli/emit.c \
 	%D%/cli/files.c %D%/cli/files.h \
@@ -42,7 +43,9 @@ bin_PROGRAMS += %D%/weft
 	%D%/cli/values.c \
 	%D%/cli/verify.c %D%/cli/verify.h
 %C%_weft_CPPFLAGS = $(api_cpp_flags)
-%C%_weft_LDADD = libweft-api.la libweft.la
+%C%_weft_LDADD = libweft-conform.la libweft-api.la libweft.la
+
+include %D%/conform/local.mk
 
 # The top of the build tree gets only a link, because libtool would put a program there in
 # .libs/weft, which is the plugins' folder.

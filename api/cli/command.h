@@ -45,7 +45,8 @@ typedef struct command {
     exit_status (*run)(const call *line, weft_context *context);
 } command;
 
-extern const command command_devices, command_plugins, command_check, command_emit, command_run;
+extern const command command_devices, command_plugins, command_check, command_emit, command_run,
+    command_conform;
 
 /* Parses what follows the command's name. Free the call whether or not this succeeds. */
 exit_status call_parse(const command *chosen, char **words, size_t count, call *line);

@@ -4,7 +4,8 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &command_devices, &command_plugins, &command_check, &command_emit, &command_run, NULL,
+    &command_devices, &command_plugins, &command_check, &command_emit,
+    &command_run,     &command_conform, NULL,
 };
 
 static void print_usage(FILE *stream)
@@ -19,16 +20,9 @@ static void print_usage(FILE *stream)
           stream);
 }
 
-static void on_log(void *user, weft_log_level level, const char *message)
-{
-    (void)user;
-    if (level == WEFT_LOG_WARNING)
-        print_message("warning", "%s", message);
-}
-
 static exit_status run_in_context(const command *chosen, const call *line)
 {
-    weft_context_options options = {.size = sizeof options, .log = on_log};
+    weft_context_options options = {.size = sizeof options, .log = print_log};
     weft_context *context;
     TRY(check_status(weft_context_create(&options, &context)));
     exit_status status = chosen->run(line, context);

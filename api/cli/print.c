@@ -15,6 +15,13 @@ void print_message(const char *label, const char *pattern, ...)
     fputc('\n', stderr);
 }
 
+void print_log(void *user, weft_log_level level, const char *message)
+{
+    (void)user;
+    if (level == WEFT_LOG_WARNING)
+        print_message("warning", "%s", message);
+}
+
 exit_status check_status(weft_status status)
 {
     if (status == WEFT_OK)

@@ -26,6 +26,9 @@ PRINTF_LIKE(2) void print_message(const char *label, const char *pattern, ...);
 #define FAIL(status, ...) (print_message("error", __VA_ARGS__), (status))
 #define OUT_OF_MEMORY() FAIL(EXIT_FAILED, "not enough memory")
 
+/* Prints the runtime's warnings. */
+weft_log_function print_log;
+
 /* Prints the runtime's message if `status` is a failure. */
 exit_status check_status(weft_status status);
 

@@ -56,8 +56,7 @@ void fill_iota(array *values)
     insert_padding(values);
 }
 
-/* Output number `index` of the SplitMix64 generator. */
-static uint64_t random_bits(uint64_t state, uint64_t index)
+uint64_t fill_random_bits(uint64_t state, uint64_t index)
 {
     uint64_t bits = state + (index + 1) * 0x9e3779b97f4a7c15;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
@@ -70,17 +69,18 @@ void fill_random(array *values, uint64_t seed, uint64_t stream)
     weft_type type = values->element.type;
     void *data = values->memory.data;
     size_t count = array_length(values) * values->element.lanes;
-    uint64_t state = random_bits(seed, stream);
+    uint64_t state = fill_random_bits(seed, stream);
     /* Each floating type takes only the bits it can hold, so that nothing rounds up to 1. */
     if (type == WEFT_TYPE_FLOAT)
-        FILL(float, (float)(random_bits(state, index) >> 40) * 0x1p-24F);
+        FILL(float, (float)(fill_random_bits(state, index) >> 40) * 0x1p-24F);
     else if (type == WEFT_TYPE_DOUBLE)
-        FILL(double, (double)(random_bits(state, index) >> 11) * 0x1p-53);
+        FILL(double, (double)(fill_random_bits(state, index) >> 11) * 0x1p-53);
     else if (type == WEFT_TYPE_HALF)
-        FILL(uint16_t, float16_bits(type, (double)(random_bits(state, index) >> 53) * 0x1p-11));
+        FILL(uint16_t,
+             float16_bits(type, (double)(fill_random_bits(state, index) >> 53) * 0x1p-11));
     else if (type == WEFT_TYPE_BFLOAT16)
-        FILL(uint16_t, float16_bits(type, (double)(random_bits(state, index) >> 56) * 0x1p-8));
+        FILL(uint16_t, float16_bits(type, (double)(fill_random_bits(state, index) >> 56) * 0x1p-8));
     else
-        FILL_INTEGERS(scalar_bytes(type), random_bits(state, index));
+        FILL_INTEGERS(scalar_bytes(type), fill_random_bits(state, index));
     insert_padding(values);
 }

@@ -11,4 +11,7 @@ void fill_iota(array *values);
  * depend only on the seed, the stream, the type and the position. */
 void fill_random(array *values, uint64_t seed, uint64_t stream);
 
+/* Output number `index` of the SplitMix64 generator. */
+uint64_t fill_random_bits(uint64_t state, uint64_t index);
+
 #endif
