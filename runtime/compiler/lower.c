@@ -51,13 +51,27 @@ static void lower_group(ir_module *module, const weft_target *target)
     pass_check(module, "lowering barriers");
 }
 
+/* Only a buffer may have an address. Narrow integers are widened even where the target has them,
+ * which costs a GPU nothing and leaves one form of each operation. */
+static void lower_to_arrays(ir_module *module, const weft_target *target)
+{
+    unsigned kept = target->traits & WEFT_TARGET_BUFFER_ADDRESSES ? 1U << IR_GLOBAL : 0;
+    pass_encode_pointers(module->kernel, ON_POINTERS & ~kept);
+    pass_lower_accesses(module, target->traits);
+    pass_check(module, "lowering accesses");
+    each_function(module, pass_widen_integers, "widening integers");
+}
+
 static void lower_memory(ir_module *module, const weft_target *target, const emit_dialect *dialect)
 {
     /* The IR's read-only pointers reach three of OpenCL's address spaces, and no pointer there can.
      */
     if (target->dialect == WEFT_DIALECT_OPENCL)
         pass_encode_pointers(module->kernel, 1U << IR_READ_ONLY);
-    pass_align_accesses(module, target->traits, emit_lacking_atomics(dialect));
+    if (!dialect->pointers)
+        lower_to_arrays(module, target);
+    else
+        pass_align_accesses(module, target->traits, emit_lacking_atomics(dialect));
     pass_check(module, "aligning accesses");
     each_function(module, pass_tidy, "tidying");
     each_function(module, pass_split_pointers, "splitting pointers");
@@ -72,6 +86,8 @@ static const emit_dialect *dialect_of(const ir_module *module, const weft_target
         return &emit_opencl;
     case WEFT_DIALECT_CUDA:
         return &emit_cuda;
+    case WEFT_DIALECT_GLSL:
+        return &emit_glsl;
     default:
         arena_fail(module->memory, WEFT_ERROR_UNSUPPORTED,
                    "the device asks for a dialect that this version of Weft does not write");

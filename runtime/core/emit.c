@@ -21,6 +21,9 @@ static const named_target named_targets[] = {
     {"opencl", WEFT_DIALECT_OPENCL, 120, COMMON_TRAITS},
     {"cuda", WEFT_DIALECT_CUDA, 75,
      COMMON_TRAITS | WEFT_TARGET_FLOAT_ATOMIC_ADD | WEFT_TARGET_DOUBLE_ATOMIC_ADD},
+    {"glsl", WEFT_DIALECT_GLSL, 450,
+     WEFT_TARGET_BUFFER_ADDRESSES | WEFT_TARGET_INT8 | WEFT_TARGET_INT16 |
+         WEFT_TARGET_LONG_ATOMICS},
     {"c", WEFT_DIALECT_C, 0, COMMON_TRAITS},
 };
 
@@ -41,6 +44,7 @@ static weft_target generic_target(const named_target *named)
         .max_constant_bytes = UINT32_MAX,
         .dialect_version = named->version,
         .traits = named->traits,
+        .max_push_constant_bytes = 256,
     };
 }
 

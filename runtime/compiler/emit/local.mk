@@ -14,4 +14,5 @@ libweft_compiler_la_SOURCES += \
 libweft_compiler_la_SOURCES += \
 	%D%/c.c \
 	%D%/cuda.c \
+	%D%/glsl.c \
 	%D%/opencl.c
