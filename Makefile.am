@@ -71,4 +71,4 @@ $(tidy_targets): $(BUILT_SOURCES)
 	$(CLANG_TIDY) --quiet $(srcdir)/$(@:.tidy=) -- -std=c11 -fno-caret-diagnostics \
 		-Xclang -analyzer-config -Xclang max-nodes=75000 $(DEFS) -I. $(test_cpp_flags) \
 		$(LLVM_CPPFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(XXHASH_CFLAGS) $(OPENCL_CFLAGS) \
-		-DTEST_DEVICE='"$(cli_test_device)"'
+		-DTEST_DEVICE='"$(cli_test_device)"' $(cuda_test_flags)

@@ -66,6 +66,11 @@ PKG_CHECK_MODULES([OPENCL], [OpenCL], [bench=yes],
                   [bench="no: the OpenCL loader was not found (Debian: ocl-icd-opencl-dev)"])
 AM_CONDITIONAL([HAVE_OPENCL], [test "$bench" = yes])
 
+AC_ARG_VAR([CUDA_HOME], [a CUDA toolkit to test the cuda plugin against (/usr/local/cuda)])
+: "${CUDA_HOME:=/usr/local/cuda}"
+AS_IF([test -f "$CUDA_HOME/include/nvrtc.h"], [cuda="yes, tested against $CUDA_HOME"],
+      [cuda="yes, with no toolkit in $CUDA_HOME to test it against"])
+
 AC_CONFIG_FILES([Makefile runtime/weft.pc])
 AC_OUTPUT
 
@@ -76,7 +81,7 @@ Weft $PACKAGE_VERSION will install to $prefix and build:
   reference plugin      yes
   cpu plugin            yes
   cpu code generator    $codegen
-  cuda plugin           yes
+  cuda plugin           $cuda
   vulkan plugin         $vulkan
   tests                 $tests
   benchmark             $bench
