@@ -15,6 +15,7 @@ include %D%/differential/local.mk
 include %D%/emit/local.mk
 include %D%/cuda/local.mk
 include %D%/cli/local.mk
+include %D%/vulkan/local.mk
 endif
 include %D%/bench/local.mk
 include %D%/piglit/local.mk

@@ -20,10 +20,8 @@ static uint64_t offset_of(const weft_binding *binding)
 /* A descriptor cannot be empty, and covers whole words. Pieces are padded, so both are safe. */
 static VkDescriptorBufferInfo describe_binding(const weft_binding *binding)
 {
-    if (binding->bytes == 0)
-        return (VkDescriptorBufferInfo){buffer_of(binding), binding->memory->offset, 4};
-    return (VkDescriptorBufferInfo){buffer_of(binding), offset_of(binding),
-                                    round_up(binding->bytes, 4)};
+    uint64_t bytes = binding->bytes ? round_up(binding->bytes, 4) : 4;
+    return (VkDescriptorBufferInfo){buffer_of(binding), offset_of(binding), bytes};
 }
 
 static VkResult record_dispatch(weft_plugin_device *device, vulkan_batch *batch,

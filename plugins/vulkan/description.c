@@ -16,7 +16,7 @@ static const struct {
     {ABILITY_FLOAT16, WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_MIXED_PRECISION, 0},
     {ABILITY_FLOAT64, WEFT_FEATURE_DOUBLE_PRECISION, 0},
     {ABILITY_LONG_ATOMICS, 0, WEFT_TARGET_LONG_ATOMICS},
-    {ABILITY_FLOAT_ATOMICS, 0, WEFT_TARGET_FLOAT_ATOMIC_ADD},
+    {ABILITY_FLOAT_ATOMICS, WEFT_FEATURE_ATOMIC_OPERATIONS, WEFT_TARGET_FLOAT_ATOMIC_ADD},
 };
 
 /* Bindings start on a word and are whole words long, since narrow accesses may become wide ones. */
@@ -48,7 +48,7 @@ static void describe_target(const vulkan_adapter *adapter, weft_target *target)
     target->size = sizeof *target;
     target->dialect = WEFT_DIALECT_GLSL;
     target->dialect_version = 450;
-    target->features = WEFT_FEATURE_LONG_INTEGER | WEFT_FEATURE_ATOMIC_OPERATIONS;
+    target->features = WEFT_FEATURE_LONG_INTEGER;
     for (size_t i = 0; i < COUNT_OF(meanings); i++) {
         if (adapter->abilities & meanings[i].ability) {
             target->features |= meanings[i].features;
