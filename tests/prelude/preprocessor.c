@@ -335,6 +335,11 @@ Test(preprocessor, obeys_pragmas)
     expect_within(run("#pragma acme fast", NULL).warnings, "1:9: warning: this pragma is unknown");
     expect_within(run("#pragma OPENCL EXTENSION cl_acme : enable", NULL).warnings, "'cl_acme'");
     expect_error("_Pragma(1)", "one string");
+    expect_error("#pragma pack", "expected '('");
+    expect_error("#pragma pack(push, 3)", "expected an alignment");
+    expect_error("#pragma pack(push,", "expected an alignment");
+    expect_error("#pragma pack(1", "expected ')'");
+    expect_error("#pragma pack(pop)", "no push");
 }
 
 Test(preprocessor, reads_flags)

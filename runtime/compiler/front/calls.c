@@ -273,6 +273,16 @@ static _Noreturn void fail_undeclared(parser *p, const token *name)
                  suggestion_text(p, &search));
 }
 
+/* The user's overloads add to a built-in of their name, where a plain function hides it. */
+static bool hides_built_in(const parser *p, const function *first, expressions arguments)
+{
+    for (const function *f = first; f; f = f->next_overload)
+        if (f->unit || !f->is_overloadable ||
+            overload_cost(p, f, arguments, 1) < COST_SMALL_LITERAL)
+            return true;
+    return false;
+}
+
 expression *make_call(parser *p, const token *name, expressions arguments)
 {
     if (arguments.count > PARSER_MAX_PARAMETERS)
@@ -280,11 +290,12 @@ expression *make_call(parser *p, const token *name, expressions arguments)
     for (size_t i = 0; i < arguments.count; i++)
         arguments.items[i] = decay(p, arguments.items[i]);
     const symbol *s = find_symbol(p->unit, name->name, SYMBOL_FUNCTION);
-    if (!s) {
+    if (!s || !hides_built_in(p, s->function, arguments)) {
         expression *direct = make_builtin_call(p, name, arguments);
         if (direct)
             return direct;
-        s = find_in_prelude(p, name->name);
+        const symbol *built_in = find_in_prelude(p, name->name);
+        s = built_in ? built_in : s;
     }
     if (!s || !s->function)
         fail_undeclared(p, name);

@@ -66,7 +66,8 @@ static symbol *declare_variable(parser *p, const declarator *declared, const typ
             earlier->type = t;
         return earlier;
     }
-    return declare(p, make_symbol(p, SYMBOL_VARIABLE, declared->name, declared->location, t));
+    symbol *variable = make_symbol(p, SYMBOL_VARIABLE, declared->name, declared->location, t);
+    return is_extern && !earlier ? declare_in_file(variable) : declare(p, variable);
 }
 
 /* A sampler only marks the functions that use it, so its value does not matter. */

@@ -24,10 +24,8 @@ static symbol *function_symbol(parser *p, const declarator *declared)
     if (s)
         parser_error(p, declared->location, "redefinition of '%s', which line %u declares",
                      declared->name->text, s->location.line);
-    s = make_symbol(p, SYMBOL_FUNCTION, declared->name, declared->location, NULL);
-    s->hidden = s->name->meaning;
-    s->name->meaning = s;
-    return s;
+    return declare_in_file(
+        make_symbol(p, SYMBOL_FUNCTION, declared->name, declared->location, NULL));
 }
 
 static function *find_overload(parser *p, const declarator *declared)

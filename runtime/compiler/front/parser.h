@@ -142,6 +142,8 @@ symbol *make_symbol(parser *p, symbol_kind kind, identifier *name, ir_location l
                     const type *t);
 /* Makes it visible in the current scope, or for a label in the function. Fails on a clash. */
 symbol *declare(parser *p, symbol *s);
+/* The same for the file's scope, from any scope. No visible symbol may have its name. */
+symbol *declare_in_file(symbol *s);
 void forget(symbol *s);
 /* What `name` means in `unit`, in the name space that symbols of `kind` are in; or NULL. */
 symbol *find_symbol(const prelude_file *unit, const identifier *name, symbol_kind kind);

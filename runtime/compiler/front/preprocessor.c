@@ -234,6 +234,42 @@ static void mark_once(preprocessor *self, open_file *file)
     file->is_marked_once = true;
 }
 
+static const token *read_packing(preprocessor *self, const token *number)
+{
+    static const char *const spellings[] = {"1", "2", "4", "8", "16"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        if (number->length == strlen(spellings[i]) &&
+            memcmp(number->text, spellings[i], number->length) == 0) {
+            self->packing = (uint16_t)(1U << i);
+            return number + 1;
+        }
+    }
+    front_error(self->state, number->location, "expected an alignment of 1, 2, 4, 8 or 16");
+}
+
+/* "pack" "(" (number | "push" ("," number)? | "pop")? ")" */
+static void obey_pack_pragma(preprocessor *self, const token *next)
+{
+    if (next->kind != TOKEN_LEFT_PAREN)
+        front_error(self->state, next->location, "expected '(' after 'pack'");
+    next++;
+    if (token_is(next, "push")) {
+        LIST_PUSH(self->memory, &self->pushed_packings, self->packing);
+        next = next[1].kind == TOKEN_COMMA ? read_packing(self, next + 2) : next + 1;
+    } else if (token_is(next, "pop")) {
+        if (!self->pushed_packings.count)
+            front_error(self->state, next->location, "this pop has no push before it");
+        self->packing = self->pushed_packings.items[--self->pushed_packings.count];
+        next++;
+    } else if (next->kind == TOKEN_RIGHT_PAREN) {
+        self->packing = 0;
+    } else {
+        next = read_packing(self, next);
+    }
+    if (next->kind != TOKEN_RIGHT_PAREN)
+        front_error(self->state, next->location, "expected ')' to end '#pragma pack'");
+}
+
 /* Says whether the pragma leaves a token, and gives it in `out`. */
 static bool obey_pragma(preprocessor *self, const token *line, token *out)
 {
@@ -249,6 +285,8 @@ static bool obey_pragma(preprocessor *self, const token *line, token *out)
     }
     if (is_standard && token_is(line + 1, "EXTENSION"))
         check_extension_pragma(self, line + 2);
+    else if (token_is(line, "pack"))
+        obey_pack_pragma(self, line + 1);
     else if (token_is(line, "once"))
         mark_once(self, current_file(self));
     else if (line->kind != TOKEN_END && !token_is(line, "unroll") && !token_is(line, "nounroll"))
@@ -375,6 +413,7 @@ static const token *run(preprocessor *self)
         if (out.count == PREPROCESSOR_MAX_TOKENS)
             front_error(self->state, next.location,
                         "the program is too long: the limit is %d tokens", PREPROCESSOR_MAX_TOKENS);
+        next.packing = self->packing;
         LIST_PUSH(self->memory, &out, next);
     } while (next.kind != TOKEN_END);
     return out.items;

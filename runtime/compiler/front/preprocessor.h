@@ -129,6 +129,8 @@ typedef struct preprocessor {
     token_list line; /* The directive being read. */
     token peeked;
     bool has_peeked;
+    uint16_t packing; /* As in a token. */
+    LIST(uint16_t) pushed_packings;
 
     LIST(struct expansion) expansions;
     LIST(token_list) spare_lists;

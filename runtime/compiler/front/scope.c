@@ -40,6 +40,13 @@ symbol *declare(parser *p, symbol *s)
     return s;
 }
 
+symbol *declare_in_file(symbol *s)
+{
+    s->hidden = s->name->meaning;
+    s->name->meaning = s;
+    return s;
+}
+
 void forget(symbol *s)
 {
     symbol *newer = s->name->meaning;

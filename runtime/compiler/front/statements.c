@@ -62,9 +62,16 @@ static block *parse_substatement(parser *p, statement *owner)
     return body;
 }
 
+/* Attributes may follow the keyword of a control statement, and are only hints. */
+static void open_parenthesis(parser *p)
+{
+    parse_attributes(p, &(attributes){0});
+    expect(p, TOKEN_LEFT_PAREN);
+}
+
 static expression *parse_parenthesized(parser *p)
 {
-    expect(p, TOKEN_LEFT_PAREN);
+    open_parenthesis(p);
     expression *value = parse_expression(p);
     expect(p, TOKEN_RIGHT_PAREN);
     return value;
@@ -134,7 +141,7 @@ static void parse_for(parser *p)
 {
     statement *outer = add_statement(p, STATEMENT_BLOCK, advance(p)->location);
     outer->body = open_block(p, outer);
-    expect(p, TOKEN_LEFT_PAREN);
+    open_parenthesis(p);
     parse_simple(p);
     statement *s = add_statement(p, STATEMENT_WHILE, outer->location);
     if (!at(p, TOKEN_SEMICOLON))

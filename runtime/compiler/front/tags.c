@@ -119,6 +119,7 @@ const type *parse_record(parser *p)
         if (!consume(p, TOKEN_SEMICOLON))
             parse_fields(p, layout);
     parse_attributes(p, &attached);
+    layout->packing = word->packing;
     record_lay_out(p->state, word->location, layout, attached.is_packed, attached.alignment);
     return t;
 }

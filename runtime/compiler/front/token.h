@@ -99,7 +99,8 @@ typedef struct token {
     uint32_t length : 30;
     bool follows_space : 1;
     bool never_expands : 1;
-    token_kind kind;
+    token_kind kind : 16;
+    uint16_t packing; /* The most alignment that #pragma pack allows a field here, or 0. */
 } token;
 
 typedef struct front_flags {

@@ -190,6 +190,8 @@ void record_lay_out(compilation *state, ir_location location, record *layout, bo
         uint32_t alignment = is_packed || member->is_packed ? 1 : type_alignment(member->type);
         if (alignment < member->least_alignment)
             alignment = member->least_alignment;
+        if (layout->packing && alignment > layout->packing)
+            alignment = layout->packing;
         if (layout->alignment < alignment)
             layout->alignment = alignment;
         member->offset = layout->is_union ? 0 : round_up(end, alignment);

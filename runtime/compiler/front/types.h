@@ -60,6 +60,7 @@ typedef struct record {
     LIST(field) fields;
     uint64_t bytes;
     uint32_t alignment, depth;
+    uint32_t packing; /* As in a token. */
 } record;
 
 struct type {

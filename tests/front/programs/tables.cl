@@ -56,3 +56,11 @@ TEST(pointers_in_a_kernel)
     CHECK(*(constant short *)entries[zero].data == 2 && entries[zero + 1].data == primes);
     CHECK(!entries[zero].none && entries[zero].number == -1 && !entries[zero + 1].unused);
 }
+
+TEST(defined_after_its_use)
+{
+    extern constant int last[];
+    CHECK(last[zero + 1] == 9);
+}
+
+constant int last[] = {8, 9};
