@@ -209,8 +209,11 @@ static const char *buffer_element(emitter *e, const ir_node *access, emit_place 
                                      "layout(buffer_reference, buffer_reference_align = %u)\n"
                                      "%sbuffer %s_at { %s value; };",
                                      access->alignment, words, view, type));
-        return arena_format(e->memory, "%s_at(%s).value", view,
-                            emit_value(e, ir_operand(access, 0)));
+        const char *address = emit_value(e, ir_operand(access, 0));
+        /* glslang cannot follow a reference that is a constant, such as null. */
+        if (!place.object && ir_has(place.base, IR_FLOATING))
+            address = emit_temporary(e, emit_type(e, IR_I64), address);
+        return arena_format(e->memory, "%s_at(%s).value", view, address);
     }
     /* SPIR-V takes blocks to be apart unless they are decorated as Aliased, which GLSL never does.
      */
