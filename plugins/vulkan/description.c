@@ -134,6 +134,7 @@ void vulkan_adapter_describe(vulkan_adapter *adapter)
                             driver->driverID == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
     description->target = &adapter->target;
     description->pci_address = adapter->pci_address[0] ? adapter->pci_address : NULL;
+    description->vendor_id = properties->vendorID;
     description->uuid = adapter->properties11.deviceUUID;
     if (adapter->properties11.deviceLUIDValid)
         description->luid = adapter->properties11.deviceLUID;
