@@ -1,6 +1,7 @@
 /* Buffers, and the application's access to their contents. */
 #include "core/command.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,6 +106,45 @@ weft_status weft_buffer_create(weft_context *context, size_t bytes, weft_buffer 
     *buffer = NULL;
     REQUIRE_CONTEXT(context);
     return open_whole(context, NULL, bytes, buffer);
+}
+
+static weft_status check_unified(const device *where, size_t bytes)
+{
+    if (!(where->info.features & WEFT_FEATURE_UNIFIED_MEMORY))
+        return FAIL(WEFT_ERROR_UNSUPPORTED,
+                    "a unified buffer needs UnifiedMemory, which %s does not have", where->id);
+    if (!where->uses_host_memory && !where->slots->memory_allocate_unified)
+        return FAIL(
+            WEFT_ERROR_DEVICE,
+            "%s claims UnifiedMemory, but its plugin lacks the slot memory_allocate_unified",
+            where->id);
+    if (bytes > where->info.max_buffer_bytes)
+        return FAIL(WEFT_ERROR_UNSUPPORTED,
+                    "a unified buffer of %zu bytes is too large for %s, which allows %" PRIu64,
+                    bytes, where->id, where->info.max_buffer_bytes);
+    return WEFT_OK;
+}
+
+weft_status weft_buffer_create_unified(weft_context *context, const char *selector, size_t bytes,
+                                       weft_buffer **buffer)
+{
+    REQUIRE(buffer);
+    *buffer = NULL;
+    REQUIRE_CONTEXT(context);
+    device_choice choice;
+    TRY(device_select(context, selector, &choice));
+    device *where = choice.device;
+    TRY(check_unified(where, bytes));
+    if (where->uses_host_memory)
+        return open_whole(context, NULL, bytes, buffer);
+    TRY(device_open(context, where));
+    PLUGIN_ERROR(error);
+    storage *whole = NULL;
+    weft_status status = storage_create_unified(context, where, bytes, &whole, &error);
+    if (status != WEFT_OK)
+        return FAIL(status, "cannot make a unified buffer of %zu bytes on %s: %s", bytes, where->id,
+                    error.message);
+    return open_buffer(context, (view){whole, 0, bytes}, false, buffer);
 }
 
 weft_status weft_buffer_wrap(weft_context *context, void *memory, size_t bytes,

@@ -162,6 +162,10 @@ void schedule_drain(weft_queue *queue);
 /* Ends the worker of an empty queue. */
 void schedule_stop(weft_queue *queue);
 
+/* The exception, called under the lock, which it lets go of for a while: takes one step towards the
+ * end of an unfinished command. */
+void schedule_advance(weft_context *context, const command *wanted);
+
 /* ---- queue.c, buffer.c ---- */
 
 void queue_release(weft_queue *queue);

@@ -99,6 +99,7 @@ weft_status weft_context_create(const weft_context_options *options, weft_contex
         .progress = PTHREAD_COND_INITIALIZER,
     };
     list_clear(&made->handles);
+    list_clear(&made->copies);
     list_clear(&made->failures);
 
     weft_status status = choose_cache_folder(made, known.cache_dir);

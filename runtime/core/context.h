@@ -32,8 +32,9 @@ struct weft_context {
     pthread_mutex_t lock;
     pthread_cond_t progress; /* A command changed its state. */
     list handles;
+    list copies;   /* Of storages, on all devices. */
     list failures; /* Commands whose failure nothing has reported yet. */
-    uint64_t command_count;
+    uint64_t command_count, copies_freed;
 };
 
 /* The first member of everything that the application destroys. */
@@ -72,6 +73,15 @@ typedef atomic_size_t references;
 static inline void reference_add(references *count)
 {
     atomic_fetch_add_explicit(count, 1, memory_order_relaxed);
+}
+
+/* For a thing that was found without owning it: false if its last owner has let go. */
+static inline bool reference_add_if_alive(references *count)
+{
+    size_t seen = atomic_load(count);
+    while (seen && !atomic_compare_exchange_weak(count, &seen, seen + 1))
+        continue;
+    return seen != 0;
 }
 
 /* True for the last owner, who frees the thing. */

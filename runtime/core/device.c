@@ -303,3 +303,13 @@ weft_status device_open(weft_context *context, device *wanted)
     pthread_mutex_unlock(&context->driver_lock);
     return status;
 }
+
+weft_status device_wait(const device *where, weft_plugin_queue *queue, weft_plugin_error *error)
+{
+    weft_plugin_event *point = NULL;
+    bool done = false;
+    TRY(where->slots->event_record(where->opened, queue, &point, error));
+    weft_status status = where->slots->event_poll(where->opened, point, true, &done, error);
+    where->slots->event_destroy(where->opened, point);
+    return status;
+}

@@ -46,6 +46,12 @@ static inline device *device_from_info(const weft_device *info)
     weft_plugin_error name;                                                                        \
     (name).message[0] = '\0'
 
+static inline weft_status plugin_fail_memory(weft_plugin_error *error)
+{
+    weft_plugin_fail(error, WEFT_ERROR_MEMORY, "out of memory");
+    return WEFT_ERROR_MEMORY;
+}
+
 /* ---- loader.c ---- */
 
 /* Tries every plugin in the folders of `path`, which may be NULL, and in the installed folder. */
@@ -72,6 +78,9 @@ weft_status device_select(weft_context *context, const char *selector, device_ch
 
 /* Call before a device's first work. */
 weft_status device_open(weft_context *context, device *wanted);
+
+/* Waits for all that a queue of the plugin holds. */
+weft_status device_wait(const device *where, weft_plugin_queue *queue, weft_plugin_error *error);
 
 /* ---- choice.c ---- */
 

@@ -128,12 +128,7 @@ static void fill_host(char *to, size_t bytes, const void *pattern, size_t patter
 static weft_status wait_for_native_queue(const weft_queue *queue, weft_plugin_error *error)
 {
     const device *where = queue->choice.device;
-    weft_plugin_event *point = NULL;
-    bool done = false;
-    TRY(where->slots->event_record(where->opened, queue->native, &point, error));
-    weft_status status = where->slots->event_poll(where->opened, point, true, &done, error);
-    where->slots->event_destroy(where->opened, point);
-    return status;
+    return device_wait(where, queue->native, error);
 }
 
 static double read_clock(const command *timed)

@@ -13,6 +13,7 @@ static const char *const names[LIMIT_COUNT] = {
     [LIMIT_BINDINGS] = "bindings",
     [LIMIT_BINDING_BYTES] = "binding_bytes",
     [LIMIT_CONSTANT_BYTES] = "constant_bytes",
+    [LIMIT_MEMORY_BYTES] = "memory_bytes",
 };
 
 static bool read_entry(const char *entry, size_t length, limits *found)

@@ -6,9 +6,11 @@ libweft_la_SOURCES = \
 	%D%/choice.c \
 	%D%/command.c %D%/command.h \
 	%D%/context.c %D%/context.h \
+	%D%/copy.c \
 	%D%/device.c %D%/device.h \
 	%D%/emit.c \
 	%D%/error.c %D%/error.h \
+	%D%/eviction.c \
 	%D%/execute.c \
 	%D%/failure.c \
 	%D%/flags.c \

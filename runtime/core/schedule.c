@@ -66,6 +66,7 @@ static void add_uses(weft_context *context, command *added)
     added->status = WEFT_OK;
     for (size_t i = 0; i < added->use_count; i++) {
         added->uses[i].command = added;
+        added->uses[i].view.storage->last_use = added->number;
         list_append(&added->uses[i].view.storage->uses, &added->uses[i].link);
     }
 }
@@ -159,6 +160,11 @@ static void advance(weft_context *context, const command *wanted)
         poll_oldest(context, wanted->queue, true);
     else
         pthread_cond_wait(&context->progress, &context->lock);
+}
+
+void schedule_advance(weft_context *context, const command *wanted)
+{
+    advance(context, wanted);
 }
 
 static weft_status await(weft_context *context, command *wanted)

@@ -5,23 +5,38 @@
 
 #include "core/device.h"
 
+/* A storage's memory on one device. */
+typedef struct device_copy {
+    struct device_copy *next; /* Of its storage. */
+    list link;                /* Among the context's copies. */
+    struct storage *storage;
+    const device *device;
+    weft_plugin_memory *memory;
+} device_copy;
+
 typedef struct storage {
     references owners;
+    weft_context *context;
     uint64_t id; /* Never used again in this context. */
     char *host;
     size_t bytes;
     bool is_wrapped;
+    /* For unified memory: the device that works on `host` in place, and its name for those bytes.
+     */
+    const device *unified_device;
+    weft_plugin_memory *unified_memory;
 
     /* Under the context's lock. */
     list uses;         /* Of unfinished commands, oldest first. */
     list mappings;     /* Of buffers that are mapped. */
     bool is_withdrawn; /* The application has taken its wrapped memory back. */
+    uint64_t last_use; /* A command's number. 0 for the runtime's own, which is never evicted. */
 
-    /* Until a device has a copy, the host's is current and the rest is unused. */
-    atomic_bool has_copies;
-    pthread_mutex_t lock;
-    struct copy *copies;
-    struct span *spans;
+    /* The host has used it and no device has had a copy, so the rest is unused. */
+    atomic_bool is_host_only;
+    pthread_mutex_t lock; /* Taken before the context's. */
+    device_copy *copies;
+    struct span *spans; /* NULL until a device needs a copy. */
     size_t span_count, span_capacity;
 } storage;
 
@@ -57,7 +72,11 @@ static inline uint64_t view_displacement(const view *part, const device *where)
 /* Wraps `memory`, or makes zeros if that is NULL. Gives NULL if memory ran out. */
 storage *storage_create(weft_context *context, void *memory, size_t bytes);
 
-/* Accepts NULL. */
+/* Makes zeros that `where`, which is open and has the slot for it, shares with the host. */
+weft_status storage_create_unified(weft_context *context, const device *where, size_t bytes,
+                                   storage **made, weft_plugin_error *error);
+
+/* Accepts NULL. Not under the context's lock. */
 void storage_release(storage *released);
 
 typedef enum intent {
@@ -74,8 +93,37 @@ static inline intent intent_of(weft_access access)
 }
 
 /* Makes a view current in the memory of `where`, or on the host if that is NULL, and says where it
- * is. No command that conflicts with this may be unfinished, other than on the same device. */
+ * is. No command that conflicts with this may be unfinished, other than on the same device.
+ * A device that is full gives up its idle copies. */
 weft_status storage_bring(const view *part, const device *where, intent purpose,
                           weft_binding *binding, weft_plugin_error *error);
+
+/* Under the storage's lock: frees its copy on a device, if it has one, after saving what is current
+ * only there. */
+weft_status storage_evict(storage *whole, const device *where, weft_plugin_error *error);
+
+/* ---- copy.c: the caller has the storage's lock, or is its last owner ---- */
+
+/* The first copy in any of `places`, or NULL. */
+device_copy *copy_find(const storage *whole, uint64_t places);
+weft_status copy_create(storage *whole, const device *where, weft_plugin_error *error);
+void copy_destroy(device_copy *destroyed);
+
+/* Has the device write zeros, and waits for that. May be unsupported. */
+weft_status copy_clear(const device_copy *cleared, const weft_binding *part,
+                       weft_plugin_error *error);
+
+/* ---- eviction.c: under no lock ---- */
+
+/* A series of attempts to get memory of a device. It starts as zeros. */
+typedef struct attempts {
+    weft_status status;    /* Of the latest. */
+    uint64_t copies_freed; /* The context's count before that. */
+} attempts;
+
+/* If memory ran out, tries to free some, and says whether another attempt is worthwhile. Its own
+ * failure replaces the status. */
+bool eviction_makes_room(weft_context *context, const device *where, attempts *made,
+                         weft_plugin_error *error);
 
 #endif

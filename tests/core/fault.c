@@ -123,11 +123,16 @@ static weft_status do_work(void)
     if (got[0] != 125 || got[1] != 126 || got[2] != 115 || got[3] != 116)
         cr_assert_fail("a fault gave a wrong result and no error");
     STEP(weft_event_wait(event, NULL));
+    STEP(weft_buffer_create_unified(context, "gpu", 4, &slice));
+    STEP(weft_buffer_create(context, 1 << 18, &buffer));
+    STEP(weft_queue_launch(first, kernel, RANGE(1), ARGS(weft_arg_buffer(buffer), weft_arg_int(1)),
+                           NULL));
     return weft_queue_finish(first);
 }
 
 static void write_program(void)
 {
+    gpu->target.features |= WEFT_FEATURE_UNIFIED_MEMORY;
     write_text("add.h", add_source);
     write_text("main.cl", "#include \"add.h\"\n");
     setenv("WEFT_CACHE_DIR", scratch("cache"), 1);

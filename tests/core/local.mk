@@ -19,6 +19,7 @@ EXTRA_DIST += %D%/programs.sh
 	%D%/fixture.c %D%/fixture.h \
 	%D%/launch.c \
 	%D%/limits.c \
+	%D%/memory.c \
 	%D%/program.c \
 	%D%/queue.c
 %C%_core_CPPFLAGS = $(test_cpp_flags)

@@ -218,16 +218,29 @@ static weft_status memory_allocate(weft_plugin_device *device, uint64_t bytes,
     (void)device;
     if (is_due_to_fail())
         return FAULT(error);
+    if (mock_state.max_allocations && mock_state.allocations >= mock_state.max_allocations)
+        return weft_plugin_fail(error, WEFT_ERROR_MEMORY, "the device is full");
     void *made = create(bytes);
     if (!made)
         return NO_MEMORY(error);
+    mock_state.allocations++;
     *memory = memset(made, 0xAB, bytes);
     return WEFT_OK;
+}
+
+static weft_status memory_allocate_unified(weft_plugin_device *device, uint64_t bytes,
+                                           weft_plugin_memory **memory, void **host,
+                                           weft_plugin_error *error)
+{
+    weft_status status = memory_allocate(device, bytes, memory, error);
+    *host = *memory;
+    return status;
 }
 
 static void memory_free(weft_plugin_device *device, weft_plugin_memory *memory)
 {
     (void)device;
+    mock_state.allocations--;
     destroy(memory);
 }
 
@@ -468,7 +481,8 @@ mock mock_state = {
               .event_record = event_record,
               .event_poll = event_poll,
               .event_elapsed = event_elapsed,
-              .event_destroy = event_destroy},
+              .event_destroy = event_destroy,
+              .memory_allocate_unified = memory_allocate_unified},
     .description = {.size = sizeof(weft_device_description),
                     .name = "Mock device",
                     .driver = "1",

@@ -28,10 +28,12 @@ typedef struct mock {
     atomic_bool skips_kernels;     /* Dispatches return at once. */
     atomic_bool runs_when_polled;  /* Queues also run for a poll that does not wait. */
     atomic_int calls_until_fault;  /* That call to a slot fails. 0: none does. */
+    atomic_int max_allocations;    /* Device memory runs out at this many. 0: it never does. */
     pthread_mutex_t gate;          /* A test holds it to stall dispatches. */
 
     /* What happened. */
-    atomic_int objects; /* Made and not yet destroyed. */
+    atomic_int objects;     /* Made and not yet destroyed. */
+    atomic_int allocations; /* Those of the objects that are device memory. */
     atomic_int opens, compiles, loads, dispatches, fills, copies;
     atomic_size_t uploaded, downloaded;
     atomic_uint threads;

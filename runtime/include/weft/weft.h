@@ -266,6 +266,12 @@ typedef struct weft_buffer weft_buffer;
 WEFT_CHECKED weft_status weft_buffer_create(weft_context *context, size_t bytes,
                                             weft_buffer **buffer);
 
+/* Makes a buffer of zeros that the host and one device with UnifiedMemory both use in place, so
+ * mapping it copies nothing and always gives the same address. Other devices get copies as usual.
+ * `selector` is as in weft_context_find_device(). */
+WEFT_CHECKED weft_status weft_buffer_create_unified(weft_context *context, const char *selector,
+                                                    size_t bytes, weft_buffer **buffer);
+
 /* Makes a buffer of the caller's memory, which CPU devices use in place. Until the buffer is
  * destroyed, touch that memory only while it is mapped; mapping returns the same address. */
 WEFT_CHECKED weft_status weft_buffer_wrap(weft_context *context, void *memory, size_t bytes,
