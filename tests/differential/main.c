@@ -325,12 +325,15 @@ static bool read_options(settings *s, int argc, char **argv)
     return optind == argc;
 }
 
+/* Asks in a child, since workers cannot use a driver that started before they were forked. */
 static void add_isa_if_present(settings *s, const char *isa)
 {
-    weft_context *context = open_device(s->device, isa);
-    if (context)
+    pid_t child = start_process();
+    if (child == 0)
+        _exit(open_device(s->device, isa) ? EXIT_SUCCESS : EXIT_FAILURE);
+    int status = 0;
+    if (waitpid(child, &status, 0) == child && status == 0)
         s->isas[s->isa_count++] = isa;
-    weft_context_destroy(context);
 }
 
 static void find_isas(settings *s)
@@ -359,6 +362,7 @@ int main(int argc, char **argv)
     }
     find_isas(&s);
     if (!s.isa_count) {
+        weft_context_destroy(open_device(s.device, NULL));
         (void)fprintf(stderr, "'%s' is not available with any instruction set asked for. %s\n",
                       s.device, weft_error_message());
         return EXIT_FAILURE;
