@@ -44,6 +44,7 @@ include runtime/core/local.mk
 include plugins/reference/local.mk
 include plugins/cpu/local.mk
 include plugins/cpu/codegen/local.mk
+include plugins/opencl/local.mk
 include plugins/cuda/local.mk
 include plugins/vulkan/local.mk
 include api/local.mk

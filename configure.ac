@@ -62,9 +62,9 @@ PKG_CHECK_MODULES([CRITERION], [criterion], [tests=yes],
                   [tests="no: Criterion was not found (Debian: libcriterion-dev)"])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$tests" = yes])
 
-PKG_CHECK_MODULES([OPENCL], [OpenCL], [bench=yes],
-                  [bench="no: the OpenCL loader was not found (Debian: ocl-icd-opencl-dev)"])
-AM_CONDITIONAL([HAVE_OPENCL], [test "$bench" = yes])
+PKG_CHECK_MODULES([OPENCL], [OpenCL], [opencl=yes],
+                  [opencl="no: the OpenCL loader was not found (Debian: ocl-icd-opencl-dev)"])
+AM_CONDITIONAL([HAVE_OPENCL], [test "$opencl" = yes])
 
 AC_ARG_VAR([CUDA_HOME], [a CUDA toolkit to test the cuda plugin against (/usr/local/cuda)])
 : "${CUDA_HOME:=/usr/local/cuda}"
@@ -81,8 +81,9 @@ Weft $PACKAGE_VERSION will install to $prefix and build:
   reference plugin      yes
   cpu plugin            yes
   cpu code generator    $codegen
+  opencl plugin         $opencl
   cuda plugin           $cuda
   vulkan plugin         $vulkan
   tests                 $tests
-  benchmark             $bench
+  benchmark             $opencl
 "])
