@@ -276,3 +276,43 @@ Test(summary, follows_swapped_and_stored_pointers)
                           "  }\n return\n"
                           "}");
 }
+
+static void forward(ir_function *function)
+{
+    pass_forward_stores(function);
+}
+
+#define STORING "function @f(%p: local, %q: local, %g: global, %x: i32, %c: bool) -> (i32) {\n"
+
+Test(forward, looks_past_stores_to_other_places)
+{
+#define BETWEEN                                                                                    \
+    " store %p, i32 1, %x\n %next = offset %p, 8\n store %next, %x\n if %c { store %g, %x }\n"     \
+    " %at = offset %p, 4\n"
+    expect(forward, STORING BETWEEN " %r: i32 = load %at\n return %r\n}",
+           STORING BETWEEN " return %x\n}");
+}
+
+Test(forward, stops_where_memory_may_have_changed)
+{
+    static const char *const changes[] = {
+        "store %q, i32 1",
+        "store %p, i16 1",
+        "%last = offset %p, 3\n store %last, i8 1",
+        "%before = offset %p, -4\n store %before, i64 1",
+        "store %p, f32 1",
+        "if %c { store %p, i32 1 }",
+        "store %p, i32 1 volatile",
+        "%flag: i32 = load %g volatile",
+        "barrier local",
+        "if %c { fence local }",
+    };
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        char source[512];
+        (void)snprintf(source, sizeof source,
+                       "%s store %%p, %%x\n %s\n %%r: i32 = load %%p\n return %%r\n}", STORING,
+                       changes[i]);
+        expect_unchanged(forward, source);
+    }
+    expect_unchanged(forward, STORING " store %p, %x\n %r: i32 = load %p volatile\n return %r\n}");
+}

@@ -6,6 +6,7 @@ libweft_ir_la_SOURCES += \
 	%D%/dead_code.c \
 	%D%/encode.c \
 	%D%/fold.c %D%/fold.h \
+	%D%/forward.c \
 	%D%/grid.c \
 	%D%/inline.c \
 	%D%/passes.h \

@@ -43,6 +43,9 @@ size_t pass_simplify(ir_function *function, bool fold);
 size_t pass_drop_dead_code(ir_function *function);
 void pass_drop_dead_functions(ir_module *module);
 
+/* Replaces loads by the values just stored there. Any calls must be of pure functions. */
+size_t pass_forward_stores(ir_function *function);
+
 /* Turns short branches into selects. */
 size_t pass_flatten_branches(ir_function *function);
 

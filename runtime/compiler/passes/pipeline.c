@@ -49,7 +49,7 @@ void pass_prepare(ir_module *module, weft_optimizations flags)
 typedef struct optimizer {
     ir_module *module;
     weft_optimizations flags;
-    size_t inlined, folded, flattened, unrolled, dropped;
+    size_t inlined, folded, flattened, unrolled, forwarded, dropped;
 } optimizer;
 
 static void clean(optimizer *o, ir_function *function)
@@ -84,6 +84,12 @@ static void optimize_function(optimizer *o, ir_function *function, const bool *w
             break;
         pass_check(o->module, "unrolling");
         o->unrolled += unrolled;
+        clean(o, function);
+    }
+    size_t forwarded = o->flags & WEFT_OPT_MEMORY_ACCESS ? pass_forward_stores(function) : 0;
+    if (forwarded) {
+        pass_check(o->module, "forwarding stores");
+        o->forwarded += forwarded;
         clean(o, function);
     }
 }
@@ -127,6 +133,7 @@ void pass_optimize(ir_module *module, weft_optimizations flags, text *report)
         report_count(report, "ConstantFolding", o.folded, "values folded or shared");
     report_count(report, "BranchOptimization", o.flattened, "branches turned into selects");
     report_count(report, "LoopOptimization", o.unrolled, "loops unrolled");
+    report_count(report, "MemoryAccess", o.forwarded, "loads replaced by the value just stored");
     report_count(report, "DeadCodeElimination", o.dropped, "unused operations dropped");
 }
 
