@@ -7,7 +7,7 @@ TESTS += %D%/compile
 
 check_PROGRAMS += %D%/execute
 TESTS += %D%/execute
-%C%_execute_SOURCES = %D%/execute.c %D%/files.h
+%C%_execute_SOURCES = %D%/execute.c %D%/files.h %D%/locale.c
 %C%_execute_CPPFLAGS = $(test_cpp_flags)
 if HAVE_LLVM
 %C%_execute_CPPFLAGS += -DHAVE_CODE_GENERATOR
