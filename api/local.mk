@@ -35,6 +35,7 @@ bin_PROGRAMS += %D%/weft
 	%D%/cli/outputs.c %D%/cli/outputs.h \
 	%D%/cli/plugins.c \
 	%D%/cli/print.c %D%/cli/print.h \
+	%D%/cli/printed.c %D%/cli/printed.h \
 	%D%/cli/range.c %D%/cli/range.h \
 	%D%/cli/results.c %D%/cli/results.h \
 	%D%/cli/run.c \

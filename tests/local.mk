@@ -14,6 +14,7 @@ include %D%/vectoriser/local.mk
 include %D%/differential/local.mk
 include %D%/emit/local.mk
 include %D%/cuda/local.mk
+include %D%/features/local.mk
 include %D%/cli/local.mk
 include %D%/vulkan/local.mk
 endif

@@ -3,7 +3,7 @@
 #ifndef API_CLI_COMMAND_H
 #define API_CLI_COMMAND_H
 
-#include "api/cli/print.h"
+#include "api/cli/printed.h"
 
 typedef enum option_form {
     OPTION_ONCE,     /* --name VALUE or --name=VALUE; without a value, a switch. */
@@ -33,6 +33,7 @@ typedef struct call {
     given_option *options; /* In the order given. */
     size_t option_count;
     bool wants_help;
+    printed *kernel_text; /* Goes nowhere, unless the command says where. */
 } call;
 
 typedef struct command {

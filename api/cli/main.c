@@ -20,13 +20,21 @@ static void print_usage(FILE *stream)
           stream);
 }
 
-static exit_status run_in_context(const command *chosen, const call *line)
+static exit_status run_in_context(const command *chosen, call *line)
 {
-    weft_context_options options = {.size = sizeof options, .log = print_log};
+    printed kernel_text = {0};
+    line->kernel_text = &kernel_text;
+    weft_context_options options = {.size = sizeof options,
+                                    .log = print_log,
+                                    .print = printed_receive,
+                                    .print_user = &kernel_text};
     weft_context *context;
     TRY(check_status(weft_context_create(&options, &context)));
     exit_status status = chosen->run(line, context);
     weft_context_destroy(context);
+    /* What a command still keeps has not been shown, and may explain its failure. */
+    printed_end(&kernel_text, stderr);
+    line->kernel_text = NULL;
     return status;
 }
 

@@ -158,7 +158,7 @@ json_t *results_view(const results *run)
     for (uint32_t axis = 0; axis < run->range->dimensions; axis++)
         global = view_append(global, json_integer((json_int_t)run->range->global[axis]));
     /* clang-format off */
-    return json_pack("{so so so si sI sb s{sf sf sf sf} sO* so* so*}",
+    return json_pack("{so so so si sI sb s{sf sf sf sf} sO* sO* so* so*}",
         "device", view_text(run->launch->device->id),
         "kernel", view_text(run->arguments->kernel->name),
         "global", global,
@@ -171,6 +171,7 @@ json_t *results_view(const results *run)
             "min", run->min_seconds,
             "median", run->median_seconds,
         "buffers", run->summaries,
+        "printed", run->printed,
         "verified", run->check->wanted ? view_verification(run) : NULL,
         "explanation", run->explain ? view_text(run->launch->explanation) : NULL);
     /* clang-format on */

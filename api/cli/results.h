@@ -11,6 +11,7 @@ typedef struct results {
     const weft_launch_info *launch;
     bool explain;
     json_t *summaries; /* Of the written buffers, as the first launch left them. */
+    json_t *printed;   /* By the first launch; or NULL. */
     uint64_t repeats;
     double transfer_seconds;
     double min_seconds; /* Of the repeats, or of the only launch. */

@@ -84,6 +84,21 @@ static exit_status launch_first(job *work)
     return EXIT_OK;
 }
 
+/* Only the first launch's text is shown. */
+static exit_status launch_printing(job *work)
+{
+    printed *text = work->line->kernel_text;
+    if (call_option(work->line, &option_json))
+        TRY(printed_keep(text));
+    else
+        text->stream = stdout;
+    TRY(launch_first(work));
+    if (text->is_kept)
+        TRY(printed_view(text, &work->results.printed));
+    printed_end(text, NULL);
+    return EXIT_OK;
+}
+
 static int compare_seconds(const void *left, const void *right)
 {
     return (*(const double *)left > *(const double *)right) -
@@ -138,7 +153,7 @@ static exit_status perform(job *work)
     TRY(prepare(work));
     const weft_device *device = work->results.launch->device;
     signals_watch_outputs(&work->outputs);
-    TRY(watch(work, launch_first));
+    TRY(watch(work, launch_printing));
     TRY(arguments_map(&work->arguments));
     exit_status used = use_buffers(work, device);
     TRY(arguments_unmap(&work->arguments));
@@ -166,6 +181,7 @@ static exit_status run_file(const call *line, weft_context *context)
     signals_watch_outputs(NULL);
     outputs_free(&work.outputs);
     json_decref(work.results.summaries);
+    json_decref(work.results.printed);
     weft_launch_destroy(work.launch);
     arguments_free(&work.check.expected);
     arguments_free(&work.arguments);

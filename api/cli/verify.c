@@ -40,8 +40,10 @@ exit_status verify_run_reference(verification *check, const call *line, weft_con
     TRY(check_status(weft_queue_create(context, "reference", &queue)));
     TRY(arguments_copy(copies, inputs));
     TRY(arguments_bind(copies, context));
+    TRY(printed_keep(line->kernel_text));
     TRY(check_status(weft_queue_launch(queue, kernel, range, copies->bound, copies->count, NULL)));
     TRY(check_status(weft_queue_finish(queue)));
+    printed_end(line->kernel_text, NULL);
     TRY(arguments_map(copies));
     /* No device writes the copies again, so they stay readable. */
     return arguments_unmap(copies);

@@ -31,18 +31,24 @@ static const char *argument_kind_name(weft_arg_kind kind)
     return NAME_IN(names, kind);
 }
 
-json_t *view_text(const char *text)
+json_t *view_bytes(const char *text, size_t bytes)
 {
-    json_t *string = json_string(text);
-    char *ascii = string ? NULL : strdup(text);
+    json_t *string = json_stringn(text, bytes);
+    char *ascii = string ? NULL : malloc(bytes + 1);
     if (!ascii)
         return string;
-    for (char *at = ascii; *at; at++)
-        if ((unsigned char)*at > 127)
-            *at = '?';
-    string = json_string(ascii);
+    memcpy(ascii, text, bytes);
+    for (size_t index = 0; index < bytes; index++)
+        if ((unsigned char)ascii[index] > 127)
+            ascii[index] = '?';
+    string = json_stringn(ascii, bytes);
     free(ascii);
     return string;
+}
+
+json_t *view_text(const char *text)
+{
+    return view_bytes(text, strlen(text));
 }
 
 json_t *view_append(json_t *list, json_t *item)

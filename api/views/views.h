@@ -14,6 +14,7 @@ json_t *view_kernels(const weft_kernel *const *kernels, size_t count);
 /* A string from text that may not be UTF-8, such as a path. If it is not, '?' stands for each byte
  * outside ASCII. */
 json_t *view_text(const char *text);
+json_t *view_bytes(const char *text, size_t bytes);
 
 /* Appends `item` to `list` and returns the list. If either is NULL, frees both and returns NULL. */
 json_t *view_append(json_t *list, json_t *item);

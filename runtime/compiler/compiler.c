@@ -3,6 +3,8 @@
 
 #include "compiler/passes/passes.h"
 
+#include <string.h>
+
 typedef struct build_job {
     arena *memory;
     const front_request *request;
@@ -52,6 +54,63 @@ static void describe_kernel(const ir_module *module, compiler_kernel *kernel)
     }
 }
 
+/* What the child of a hand_over does to the pointer, as far as is known by now. */
+static weft_access access_of_receiver(const front_result *front, const ir_node *handover)
+{
+    const char *child = front->sites[ir_operand(handover, 2)->bits].child;
+    for (size_t i = 0; child && i < front->kernel_count; i++)
+        if (strcmp(front->kernels[i].name, child) == 0)
+            return front->kernels[i].parameters[ir_operand(handover, 3)->bits].access;
+    return WEFT_ACCESS_NONE;
+}
+
+static bool update_handovers(const front_result *front, ir_function *kernel,
+                             const ir_nodes *handovers)
+{
+    bool changed = false;
+    for (size_t i = 0; i < handovers->count; i++) {
+        ir_node *handover = handovers->items[i];
+        weft_access access = access_of_receiver(front, handover);
+        changed |= access != ir_operand(handover, 1)->bits;
+        handover->operands.items[1] = ir_constant(kernel, IR_I32, access);
+    }
+    return changed;
+}
+
+static void resolve_handovers(arena *memory, const front_kernel *signature)
+{
+    uint32_t *numbers = ARENA_ARRAY(memory, uint32_t, signature->function->body->parameters.count);
+    for (size_t i = 0, value = 0; i < signature->parameter_count; i++) {
+        numbers[value] = (uint32_t)i;
+        value += compiler_parameter_values(&signature->parameters[i]);
+    }
+    pass_resolve_handovers(signature->function, numbers);
+}
+
+/* A parent does to a buffer whatever its children do. Kernels may launch each other, so this goes
+ * round until nothing is added. */
+static void follow_handovers(const front_result *front, compiler_kernel *kernels)
+{
+    arena *memory = front->module->memory;
+    ir_nodes *handovers = ARENA_ARRAY(memory, ir_nodes, front->kernel_count);
+    for (size_t i = 0; i < front->kernel_count; i++)
+        if (kernels[i].signature.function)
+            handovers[i] = pass_find_handovers(kernels[i].signature.function);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = 0; i < front->kernel_count; i++) {
+            if (update_handovers(front, kernels[i].signature.function, &handovers[i])) {
+                describe_kernel(front->module, &kernels[i]);
+                changed = true;
+            }
+        }
+    }
+    for (size_t i = 0; i < front->kernel_count; i++)
+        if (handovers[i].count)
+            resolve_handovers(memory, &kernels[i].signature);
+    pass_check(front->module, "handing pointers over");
+}
+
 static void build(void *data)
 {
     const build_job *job = data;
@@ -69,6 +128,10 @@ static void build(void *data)
         kernels[i].signature = front.kernels[i];
         describe_kernel(front.module, &kernels[i]);
     }
+    if (front.site_count)
+        follow_handovers(&front, kernels);
+    unit->sites = front.sites;
+    unit->site_count = front.site_count;
     unit->module = front.module;
     unit->kernels = kernels;
     unit->kernel_count = front.kernel_count;

@@ -30,6 +30,8 @@ typedef struct compiler_unit {
     const ir_module *module;
     const compiler_kernel *kernels;
     size_t kernel_count;
+    const record_site *sites;
+    size_t site_count;
     const char *warnings;
     weft_optimizations optimizations; /* Those asked for, as the -cl-... flags changed them. */
 } compiler_unit;
@@ -66,11 +68,22 @@ typedef struct compiler_constants {
 
 enum { COMPILER_NO_PLACE = -1 };
 
+/* The core's own buffers that a kernel uses, whose bindings follow those of its parameters. */
+typedef struct compiler_hidden {
+    uint32_t first, count;
+    hidden_buffer buffers[HIDDEN_BUFFER_COUNT];
+    uint64_t group_state_bytes; /* What a group keeps across a grid barrier. */
+} compiler_hidden;
+
+/* The size of HIDDEN_GRID_STATE, or 0 without one. It stops at UINT64_MAX. */
+uint64_t compiler_state_bytes(const compiler_hidden *hidden, const compiler_constants *range);
+
 typedef struct compiler_output {
     weft_compile_request request;
     /* For each parameter: a buffer's binding number, a value's offset in the constants, or
      * COMPILER_NO_PLACE for local and null pointers. */
     const int32_t *places;
+    compiler_hidden hidden;
     /* For each parameter: the offset in the constants of a displaced buffer's displacement, or 0.
      */
     const uint32_t *displacement_places;

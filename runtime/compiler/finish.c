@@ -5,6 +5,7 @@
  * the dispatch. */
 #include "compiler/compiler.h"
 
+#include "compiler/hidden.h"
 #include "compiler/lower.h"
 #include "compiler/passes/passes.h"
 
@@ -246,6 +247,7 @@ static void copy_kernel(finisher *f)
     f->start.before = ir_build(&f->start, IR_BLOCK, IR_VOID, NULL, 0);
     lower_queries(f);
     ir_remove(f->start.before);
+    f->output->hidden = hidden_bind_records(source, cloner.objects, (uint32_t)f->bindings.count);
 }
 
 static void finish(void *data)
@@ -257,6 +259,9 @@ static void finish(void *data)
     text report = {.memory = f->memory};
     text_append(&report, "", 0);
     pass_optimize(f->module, f->unit->optimizations, &report);
+    hidden_split_grid(f->module, f->constants, &f->output->hidden);
+    for (uint32_t i = 0; i < f->output->hidden.count; i++)
+        LIST_PUSH(f->memory, &f->bindings, WEFT_ACCESS_READ_WRITE);
 
     const uint32_t *size = f->variant->group_size;
     f->output->report = report.data;

@@ -1,6 +1,7 @@
 # The IR and its passes, which the in-tree plugins link too.
 noinst_LTLIBRARIES += libweft-ir.la
 libweft_ir_la_SOURCES = \
+	%D%/records.h \
 	%D%/support/arena.c %D%/support/arena.h \
 	%D%/ir/build.c \
 	%D%/ir/evaluate.c \

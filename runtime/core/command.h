@@ -27,7 +27,7 @@ static inline bool uses_overlap(const use *a, const use *b)
 }
 
 typedef enum command_kind {
-    COMMAND_LAUNCH, /* Has a use for each binding. */
+    COMMAND_LAUNCH, /* Has a use for each binding of a parameter. */
     COMMAND_FILL,   /* Has one use. */
     COMMAND_COPY,   /* Uses its destination, then its source. */
     COMMAND_HOST    /* The application's own access to one use. It is in no queue. */
@@ -122,6 +122,14 @@ bool command_poll(command *issued, bool wait);
 
 /* Says whether executing it now would return sooner than another thread could be woken. */
 bool command_is_quick(const command *candidate);
+
+/* The steps of a launch, for sequence.c. `where` is NULL for the host. */
+weft_status command_bring_buffers(command *ready, const device *where, weft_plugin_error *error);
+weft_status command_dispatch(command *launch, const weft_binding *bindings,
+                             weft_plugin_error *error);
+
+/* Waits for all that the plugin's queue holds, if there is one. */
+weft_status queue_wait_for_device(const weft_queue *queue, weft_plugin_error *error);
 
 /* ---- failure.c: all under the context's lock ---- */
 

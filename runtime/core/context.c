@@ -94,6 +94,8 @@ weft_status weft_context_create(const weft_context_options *options, weft_contex
         .limits = lowered,
         .log = known.log ? known.log : log_nothing,
         .log_user = known.log_user,
+        .print = known.print,
+        .print_user = known.print_user,
         .driver_lock = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .progress = PTHREAD_COND_INITIALIZER,

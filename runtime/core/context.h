@@ -16,6 +16,8 @@ struct weft_context {
     limits limits;
     weft_log_function *log; /* Never NULL. */
     void *log_user;
+    weft_print_function *print; /* May be NULL. */
+    void *print_user;
     atomic_uint_fast64_t storage_count;
 
     /* The plugins are fixed at creation. The lock guards starting them and opening devices. */

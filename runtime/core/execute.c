@@ -1,7 +1,7 @@
 /* Carries out a command that is ready: brings its buffers to the device, and calls the plugin. */
 #include "core/command.h"
 
-#include "core/program.h"
+#include "core/sequence.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -38,6 +38,8 @@ static atomic_uint_fast64_t *find_history(const command *launch, uint64_t *work)
 
 bool command_is_quick(const command *candidate)
 {
+    if (candidate->kind == COMMAND_LAUNCH && candidate->variant->hidden.count)
+        return false;
     if (has_queues(device_of(candidate)))
         return candidate->kind == COMMAND_LAUNCH || has_slot(candidate);
     if (candidate->kind != COMMAND_LAUNCH)
@@ -62,8 +64,7 @@ static void align_binding(const view *part, const device *where, weft_binding *b
     binding->bytes += displacement;
 }
 
-/* `where` is NULL for the host. */
-static weft_status bring_buffers(command *ready, const device *where, weft_plugin_error *error)
+weft_status command_bring_buffers(command *ready, const device *where, weft_plugin_error *error)
 {
     /* Backwards, so that a copy that cannot get its source leaves its destination as it was. */
     for (size_t i = ready->use_count; i-- > 0;) {
@@ -78,7 +79,8 @@ static weft_status bring_buffers(command *ready, const device *where, weft_plugi
 }
 
 /* Cuts the range into as many dispatches as the device's limits demand. */
-static weft_status dispatch_all(command *launch, weft_plugin_error *error)
+weft_status command_dispatch(command *launch, const weft_binding *bindings,
+                             weft_plugin_error *error)
 {
     const device *where = device_of(launch);
     const uint32_t *limit = where->target.max_group_count;
@@ -88,7 +90,7 @@ static weft_status dispatch_all(command *launch, weft_plugin_error *error)
     weft_dispatch dispatch = {
         .size = sizeof dispatch,
         .kernel = launch->variant->code,
-        .bindings = launch->bindings,
+        .bindings = bindings,
         .constants = constants,
     };
     weft_status status = WEFT_OK;
@@ -125,9 +127,11 @@ static void fill_host(char *to, size_t bytes, const void *pattern, size_t patter
     }
 }
 
-static weft_status wait_for_native_queue(const weft_queue *queue, weft_plugin_error *error)
+weft_status queue_wait_for_device(const weft_queue *queue, weft_plugin_error *error)
 {
     const device *where = queue->choice.device;
+    if (!has_queues(where))
+        return WEFT_OK;
     return device_wait(where, queue->native, error);
 }
 
@@ -140,15 +144,14 @@ static double read_clock(const command *timed)
 static weft_status prepare(command *ready, const device *where, weft_plugin_error *error)
 {
     double began = read_clock(ready);
-    TRY(bring_buffers(ready, where, error));
+    TRY(command_bring_buffers(ready, where, error));
     ready->event.info.transfer_seconds += read_clock(ready) - began;
     return WEFT_OK;
 }
 
 static weft_status transfer_on_host(command *transfer, weft_plugin_error *error)
 {
-    if (has_queues(device_of(transfer)))
-        TRY(wait_for_native_queue(transfer->queue, error));
+    TRY(queue_wait_for_device(transfer->queue, error));
     TRY(prepare(transfer, NULL, error));
     const view *to = &transfer->uses[0].view;
     double began = read_clock(transfer);
@@ -166,7 +169,8 @@ static weft_status call_plugin(command *ready, weft_plugin_error *error)
     weft_plugin_queue *native = ready->queue->native;
     const weft_binding *bindings = ready->bindings;
     if (ready->kind == COMMAND_LAUNCH)
-        return dispatch_all(ready, error);
+        return ready->variant->hidden.count ? sequence_run(ready, error)
+                                            : command_dispatch(ready, bindings, error);
     if (ready->kind == COMMAND_COPY)
         return where->slots->memory_copy(where->opened, native, &bindings[0], &bindings[1], error);
     return where->slots->memory_fill(where->opened, native, &bindings[0], ready->data,

@@ -1,5 +1,7 @@
 /* A launch keeps a command that is ready to run, and rebuilds it when an argument or the range
  * changes. Running it lends that command to the queue, and submitting it queues a copy. */
+#include "core/launch.h"
+
 #include "core/argument.h"
 #include "core/range.h"
 
@@ -7,19 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What is set for one parameter. */
-typedef struct setting {
-    view view;          /* A buffer. The storage is NULL for a null pointer. */
-    size_t local_bytes; /* A local pointer. */
-    char *value;        /* A value, as long as its parameter. */
-} setting;
-
 struct weft_launch {
     handle handle;
     kernel *kernel;
     kernel_build build;
     grouping groups;
     setting *settings;
+    bool is_child;
     uint64_t *shape_arguments; /* Room for compiler_variant.arguments. */
     command command;
     size_t constant_capacity;
@@ -60,8 +56,9 @@ static compiler_variant find_shape(const weft_launch *launch, const grouping *gr
         launch->shape_arguments[i] = is_buffer ? COMPILER_BUFFER_NULL : set->local_bytes;
         if (set->view.storage) {
             uint64_t displacement = view_displacement(&set->view, device_of(launch));
-            launch->shape_arguments[i] =
-                displacement ? COMPILER_BUFFER_DISPLACED : COMPILER_BUFFER_PLAIN;
+            launch->shape_arguments[i] = displacement || launch->is_child
+                                             ? COMPILER_BUFFER_DISPLACED
+                                             : COMPILER_BUFFER_PLAIN;
             shape.small_buffers &= displacement + set->view.bytes <= IR_SMALL_BUFFER_BYTES;
             shape.disjoint_buffers &= !writes_overlap(launch, i);
         }
@@ -105,19 +102,39 @@ static void place_setting(weft_launch *launch, size_t index)
         prepared->uses[place] = use_of(set->view, prepared->variant->bindings[place]);
     uint32_t displacement_place = prepared->variant->displacement_places[index];
     if (displacement_place) {
-        uint64_t displacement = view_displacement(&set->view, device_of(launch));
+        uint64_t displacement =
+            view_displacement(&set->view, device_of(launch)) + set->displacement;
         memcpy((char *)prepared->data + displacement_place, &displacement, sizeof displacement);
     }
+}
+
+/* How much a kernel keeps across a grid barrier is known only once it is compiled. */
+static weft_status choose_variant(weft_launch *launch, const grouping *groups, variant **chosen)
+{
+    const device *where = device_of(launch);
+    compiler_variant shape = find_shape(launch, groups);
+    TRY(variant_get(launch->kernel, &launch->build, where, &shape, &launch->cost, chosen));
+    uint64_t bytes = compiler_state_bytes(&(*chosen)->hidden, &groups->constants);
+    uint64_t limit = where->info.max_buffer_bytes, binding_limit = where->target.max_binding_bytes;
+    if (binding_limit && binding_limit < limit)
+        limit = binding_limit;
+    if (bytes > limit)
+        return FAIL(WEFT_ERROR_UNSUPPORTED,
+                    "kernel '%s' keeps %" PRIu64 " bytes across grid_barrier() for this range, but "
+                    "%s allows %" PRIu64,
+                    launch->kernel->info.name, bytes, where->id, limit);
+    if (bytes <= IR_SMALL_BUFFER_BYTES)
+        return WEFT_OK;
+    shape.small_buffers = false;
+    return variant_get(launch->kernel, &launch->build, where, &shape, &launch->cost, chosen);
 }
 
 /* Makes the command match the settings and `groups`. A failure changes neither. */
 static weft_status prepare(weft_launch *launch, const grouping *groups)
 {
     TRY(check_memory(launch));
-    compiler_variant shape = find_shape(launch, groups);
     variant *chosen = NULL;
-    TRY(variant_get(launch->kernel, &launch->build, device_of(launch), &shape, &launch->cost,
-                    &chosen));
+    TRY(choose_variant(launch, groups, &chosen));
     command *prepared = &launch->command;
     if (!prepared->data || chosen->constant_bytes > launch->constant_capacity) {
         void *grown = realloc(prepared->data, chosen->constant_bytes);
@@ -128,7 +145,7 @@ static weft_status prepare(weft_launch *launch, const grouping *groups)
     }
     launch->groups = *groups;
     prepared->variant = chosen;
-    prepared->use_count = chosen->binding_count;
+    prepared->use_count = chosen->hidden.first;
     prepared->data_bytes = chosen->constant_bytes;
     memset(prepared->data, 0, prepared->data_bytes);
     memcpy(prepared->data, &groups->constants, sizeof groups->constants);
@@ -202,8 +219,6 @@ static weft_launch *allocate(weft_queue *queue, kernel *owner)
     launch->kernel = owner;
     launch->command.kind = COMMAND_LAUNCH;
     launch->command.queue = queue;
-    reference_add(&owner->program->owners);
-    reference_add(&queue->owners);
     return launch;
 }
 
@@ -242,6 +257,8 @@ static weft_status begin_launch(weft_queue *queue, const weft_kernel *info, cons
     weft_launch *made = allocate(queue, owner);
     if (!made)
         return FAIL_MEMORY();
+    reference_add(&owner->program->owners);
+    reference_add(&queue->owners);
     made->build = build;
     made->cost.seconds = system_seconds() - began;
     for (size_t i = 0; i < arg_count; i++)
@@ -265,6 +282,31 @@ weft_status weft_launch_create(weft_queue *queue, const weft_kernel *info, const
     handle_open(&made->handle, queue->handle.context, close_launch);
     *launch = made;
     return WEFT_OK;
+}
+
+weft_status launch_create_child(weft_queue *queue, kernel *owner, const kernel_build *build,
+                                const weft_range *range, const setting *settings, command **child)
+{
+    weft_launch *made = allocate(queue, owner);
+    if (!made)
+        return FAIL_MEMORY();
+    made->build = *build;
+    made->is_child = true;
+    memcpy(made->settings, settings, owner->info.parameter_count * sizeof *settings);
+    weft_status status = prepare_range(made, range);
+    if (status == WEFT_OK)
+        *child = &made->command;
+    else
+        launch_destroy_child(&made->command);
+    return status;
+}
+
+void launch_destroy_child(command *child)
+{
+    if (!child)
+        return;
+    free(child->data);
+    free(CONTAINER_OF(child, weft_launch, command));
 }
 
 weft_status weft_launch_set_arg(weft_launch *launch, size_t index, weft_arg arg)

@@ -3,6 +3,7 @@ libweft_la_SOURCES = \
 	%D%/argument.c %D%/argument.h \
 	%D%/buffer.c \
 	%D%/cache.c %D%/cache.h \
+	%D%/child.c \
 	%D%/choice.c \
 	%D%/command.c %D%/command.h \
 	%D%/context.c %D%/context.h \
@@ -14,16 +15,19 @@ libweft_la_SOURCES = \
 	%D%/execute.c \
 	%D%/failure.c \
 	%D%/flags.c \
-	%D%/launch.c \
+	%D%/launch.c %D%/launch.h \
 	%D%/limits.c %D%/limits.h \
 	%D%/list.h \
 	%D%/loader.c \
+	%D%/print.c \
 	%D%/process.c \
 	%D%/program.c %D%/program.h \
 	%D%/queue.c \
 	%D%/range.c %D%/range.h \
 	%D%/routes.c \
 	%D%/schedule.c \
+	%D%/scratch.c %D%/scratch.h \
+	%D%/sequence.c %D%/sequence.h \
 	%D%/storage.c %D%/storage.h \
 	%D%/system.c %D%/system.h \
 	%D%/variant.c

@@ -7,17 +7,26 @@
 
 #include <fenv.h>
 
+/* A kernel as it was compiled for one set of features. */
+typedef struct kernel_build {
+    const compiler_unit *unit;
+    size_t index;
+    const compiler_kernel *facts;
+} kernel_build;
+
 /* Device code for one kernel and one shape of launch. It lives as long as its program. */
 typedef struct variant {
     struct variant *next;
     weft_program *program;
     const device *device;
+    kernel_build build;
     compiler_variant shape;
     weft_plugin_kernel *code;
     const int32_t *places; /* These two are as in compiler_output. */
     const uint32_t *displacement_places;
     const weft_access *bindings;
     uint32_t binding_count, constant_bytes;
+    compiler_hidden hidden;
     const char *report;
     /* Hashes of the constants of runs that took next to no time. */
     atomic_uint_fast64_t quick_work[16];
@@ -45,13 +54,6 @@ struct weft_program {
     struct build *builds;
     struct included_file *files;
 };
-
-/* A kernel as it was compiled for one set of features. */
-typedef struct kernel_build {
-    const compiler_unit *unit;
-    size_t index;
-    const compiler_kernel *facts;
-} kernel_build;
 
 /* Compilers fold constants, which the application's rounding mode or flush-to-zero must not change.
  * Restore the result with fesetenv(). */

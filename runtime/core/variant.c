@@ -82,6 +82,7 @@ static variant *create_variant(const kernel *owner, const device *where,
         .shape = *shape,
         .binding_count = output->request.binding_count,
         .constant_bytes = output->request.constant_bytes,
+        .hidden = output->hidden,
     };
     char *end = (char *)(made + 1);
     made->shape.arguments = append(&end, shape->arguments, argument_bytes);
@@ -119,6 +120,7 @@ static weft_status add_variant(arena *memory, kernel *owner, const kernel_build 
     variant *made = create_variant(owner, where, shape, &output);
     if (!made)
         return FAIL_MEMORY();
+    made->build = *build;
     fenv_t saved = use_default_arithmetic();
     weft_status status = load_or_compile(made, &output.request, cost);
     fesetenv(&saved);

@@ -82,14 +82,6 @@ static expression *check_operation(builtin_call *call)
     return builtin_finish(call, t, lower_operation);
 }
 
-static expression *check_printf(builtin_call *call)
-{
-    if (*call->suffix)
-        return NULL;
-    parser_error(call->parser, call->name->location,
-                 "printf is not supported; write the values to a buffer");
-}
-
 static const builtin others[] = {
     {BUILTIN_INTERNAL_PREFIX, BUILTIN_FAMILY, 0, check_operation},
     {"printf", BUILTIN_FAMILY, 0, check_printf},

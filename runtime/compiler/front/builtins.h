@@ -48,6 +48,34 @@ static inline const type *builtin_argument(const builtin_call *call, size_t inde
     return call->arguments.items[index]->type;
 }
 
+expression *check_printf(builtin_call *call);
+
+/* ---- Built-ins that append a record to one of the core's buffers (records.c) ---- */
+
+/* Completes the site, and numbers it in the call's `variant`. */
+expression *record_finish(builtin_call *call, record_site site, uint64_t slots,
+                          builtin_lowering *lower);
+
+typedef struct record_writer {
+    lowering *lowering;
+    construct *branch;
+    place start;
+    uint32_t site, slots;
+} record_writer;
+
+/* The code between these two runs only if the record fits. The call gives 0 then, or else -1. */
+record_writer record_open(lowering *l, const expression *call, hidden_buffer which);
+ir_node **record_close(record_writer *writer);
+
+/* The place of the next value. */
+place record_next(record_writer *writer, const type *t);
+/* Widens the bits of a number or an address to a slot. */
+void record_put(record_writer *writer, ir_node *value, bool is_signed);
+/* A pointer that the core is to follow. `parameter` is the child's. */
+void record_put_pointer(record_writer *writer, ir_node *pointer, uint32_t parameter);
+
+/* ---- Rounding ---- */
+
 typedef enum rounding {
     ROUND_DEFAULT,
     ROUND_TO_EVEN,

@@ -45,6 +45,19 @@ static expression *check_fence(builtin_call *call)
     return builtin_finish(call, &type_void, lower_fence);
 }
 
+static ir_node **lower_grid_barrier(lowering *l, const expression *call, ir_node ***arguments)
+{
+    (void)arguments;
+    note_feature(l, WEFT_FEATURE_COOPERATIVE_GROUPS, call->location);
+    emit_ordering(l, IR_GRID_BARRIER, 0);
+    return NULL;
+}
+
+static expression *check_grid_barrier(builtin_call *call)
+{
+    return builtin_finish(call, &type_void, lower_grid_barrier);
+}
+
 static ir_node **lower_atomic(lowering *l, const expression *call, ir_node ***arguments)
 {
     ir_atomic kind = call->builtin.variant;
@@ -183,6 +196,7 @@ const builtin builtins_of_work_items[] = {
     {"get_group_id", 1, IR_QUERY_GROUP_ID, check_query},
     {"get_num_groups", 1, IR_QUERY_GROUP_COUNT, check_query},
     {"barrier", 1, IR_BARRIER, check_fence},
+    {"grid_barrier", 0, 0, check_grid_barrier},
     {"mem_fence", 1, IR_FENCE, check_fence},
     {"read_mem_fence", 1, IR_FENCE, check_fence},
     {"write_mem_fence", 1, IR_FENCE, check_fence},

@@ -2,6 +2,8 @@
 #include "compiler/front/lower.h"
 #include "compiler/front/parser.h"
 
+#include <string.h>
+
 static expression *parse_cast(parser *p);
 
 /* arguments: "(" (assignment ("," assignment)*)? ")" */
@@ -33,6 +35,8 @@ static expression *parse_name(parser *p)
     if (find_type(p, name))
         parser_error(p, name->location, "expected an expression, but '%s' is a type",
                      name->name->text);
+    if (!s && strcmp(name->name->text, "launch_kernel") == 0)
+        return parse_launch(p, name);
     if (at(p, TOKEN_LEFT_PAREN))
         return make_call(p, name, parse_arguments(p));
     if (s)

@@ -95,5 +95,11 @@ void front_compile(arena *memory, const front_request *request, front_result *re
     for (size_t i = 0; i < whole.definitions.count; i++)
         if (whole.definitions.items[i]->is_kernel)
             finish_kernel(&p, whole.definitions.items[i], &result->kernels[result->kernel_count++]);
+    front_kernel *kernel = result->kernels;
+    for (size_t i = 0; i < whole.definitions.count; i++)
+        if (whole.definitions.items[i]->is_kernel)
+            inherit_from_children(state, whole.definitions.items[i], kernel++);
+    result->sites = whole.sites.items;
+    result->site_count = whole.sites.count;
     result->warnings = state->warnings.data;
 }

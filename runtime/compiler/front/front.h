@@ -2,7 +2,7 @@
 #ifndef WEFT_COMPILER_FRONT_H
 #define WEFT_COMPILER_FRONT_H
 
-#include "compiler/ir/ir.h"
+#include "compiler/records.h"
 
 /* Gives the contents of `path` in `memory`, or false if there is no such file. It may fail the
  * arena, once it holds nothing else. */
@@ -35,8 +35,8 @@ typedef struct front_kernel {
      * struct or union a read-only pointer to its bytes. NULL if the kernel is refused. */
     ir_function *function;
     const char *refusal; /* A whole error message, if the kernel uses images or samplers. */
-    /* What the source of the kernel and its helpers asks of a device. A size_t or the insides of a
-     * built-in ask for nothing. */
+    /* What the source of the kernel, its helpers and its children asks of a device. A size_t or the
+     * insides of a built-in ask for nothing. */
     weft_features features;
     ir_location feature_locations[64]; /* For each bit of `features`, its first use. */
 } front_kernel;
@@ -45,6 +45,10 @@ typedef struct front_result {
     ir_module *module; /* Each variable is a `variable` node; the passes make values of them. */
     front_kernel *kernels;
     size_t kernel_count;
+    /* The calls of printf and launch_kernel. Their buffers are bindings in the module, whose
+     * `binding` is a hidden_buffer. */
+    const record_site *sites;
+    size_t site_count;
     const char *warnings; /* Never NULL. */
     bool relaxed_math;    /* -cl-fast-relaxed-math or -cl-unsafe-math-optimizations */
     bool no_optimization; /* -cl-opt-disable */

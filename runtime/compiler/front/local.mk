@@ -1,7 +1,8 @@
 # From source text to finished kernels. Link it with libweft-ir.la.
 noinst_LTLIBRARIES += libweft-compiler.la
 libweft_compiler_la_SOURCES = \
-	runtime/compiler/compiler.c runtime/compiler/compiler.h runtime/compiler/finish.c
+	runtime/compiler/compiler.c runtime/compiler/compiler.h runtime/compiler/finish.c \
+	runtime/compiler/hidden.c runtime/compiler/hidden.h
 nodist_libweft_compiler_la_SOURCES =
 
 libweft_compiler_la_SOURCES += \
@@ -29,8 +30,9 @@ libweft_compiler_la_SOURCES += \
 # Lowering to the IR, and the built-ins that are written as IR.
 libweft_compiler_la_SOURCES += \
 	%D%/builtins.c %D%/builtins.h %D%/builtins_conversion.c %D%/builtins_memory.c \
-	%D%/builtins_relation.c %D%/builtins_work_items.c \
+	%D%/builtins_launch.c %D%/builtins_printf.c %D%/builtins_relation.c \
+	%D%/builtins_work_items.c \
 	%D%/lower.h %D%/lower_calls.c %D%/lower_expressions.c %D%/lower_operations.c \
-	%D%/lower_places.c %D%/lower_statements.c
+	%D%/lower_places.c %D%/lower_statements.c %D%/records.c
 
 build_id_inputs += $(libweft_compiler_la_SOURCES)

@@ -130,7 +130,8 @@ ir_node *lower_condition(lowering *l, const expression *e);
 void lower_discarded(lowering *l, const expression *e);
 /* Of a struct or a union that a call, an assignment, a comma or a conditional gives. */
 place lower_record(lowering *l, const expression *e);
-/* For a struct or a union, the one value is a pointer to it. */
+/* For a struct or a union, the one value of these is a pointer to it. */
+ir_node **lower_argument(lowering *l, const expression *argument);
 ir_node **lower_call(lowering *l, const expression *call);
 
 /* The lanes of a number or a pointer, if they are known at compile time; or NULL. */

@@ -32,7 +32,7 @@ static void note_prelude_call(lowering *l, const function *callee, ir_location l
             note_feature(l, needs[i].feature, location);
 }
 
-static ir_node **lower_argument(lowering *l, const expression *argument)
+ir_node **lower_argument(lowering *l, const expression *argument)
 {
     if (!argument->type->record)
         return lower_value(l, argument);

@@ -317,7 +317,7 @@ static ir_node **lower_builtin(lowering *l, const expression *e)
 {
     ir_node ***arguments = ARENA_ARRAY(l->memory, ir_node **, e->operand_count + 1);
     for (size_t i = 0; i < e->operand_count; i++)
-        arguments[i] = lower_value(l, e->operands[i]);
+        arguments[i] = lower_argument(l, e->operands[i]);
     locate(l, e->location);
     return e->builtin.lower(l, e, arguments);
 }

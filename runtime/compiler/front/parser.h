@@ -72,6 +72,9 @@ typedef struct program {
     symbols tables_with_pointers; /* This and the rest are explained in tables.c. */
     ir_object *pool;              /* NULL until the tables are linked, or if none needs it. */
     uint64_t *pool_places; /* For each object before the pool, by id; 0 if it is not in it. */
+
+    LIST(record_site) sites;
+    ir_object *record_buffers[HIDDEN_BUFFER_COUNT];
 } program;
 
 typedef struct parser {
@@ -284,5 +287,12 @@ expression *convert_argument(parser *p, expression *argument, const type *to,
                              const identifier *callee, size_t index);
 void check_argument_count(parser *p, const token *name, size_t expected, size_t given);
 _Noreturn void fail_overloads(parser *p, const token *name, expressions arguments);
+
+/* ---- Child kernels (builtins_launch.c) ---- */
+
+/* What follows the name of launch_kernel. */
+expression *parse_launch(parser *p, const token *name);
+/* Adds the features that the kernel's children need, or their refusal, once all are lowered. */
+void inherit_from_children(compilation *state, function *f, front_kernel *kernel);
 
 #endif

@@ -209,10 +209,12 @@ struct function {
     uint32_t label_count;
     bool has_jumps; /* A label or a switch. */
     LIST(call_site) calls;
+    LIST(call_site) launches;
     const ir_location *image_use; /* Its first use of an image or a sampler, or a callee's. */
 
     bool is_being_visited;
-    unsigned height; /* Of its tree of calls. 0 until that is checked. */
+    const front_kernel *family; /* The last kernel that it was found to run for. */
+    unsigned height;            /* Of its tree of calls. 0 until that is checked. */
     ir_function *lowered;
     feature_uses features;
 };

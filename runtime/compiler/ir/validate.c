@@ -247,6 +247,11 @@ static void check_special(validator *v, const ir_node *node)
         require(v, node->index <= (IR_FENCE_LOCAL | IR_FENCE_GLOBAL), "its index is out of range");
         note_memory_use(v);
         break;
+    case IR_HAND_OVER:
+        require_operand_count(v, 4);
+        require(v, ir_is_pointer(operand_type(v, 0)), "its first operand is no pointer");
+        require_type(v, IR_I64);
+        break;
     case IR_QUERY:
         require_operand_count(v, 1);
         require(v, operand_type(v, 0) == IR_I32, "its dimension is no i32");

@@ -131,3 +131,28 @@ void pass_drop_dead_functions(ir_module *module)
         }
     }
 }
+
+void pass_drop_dead_objects(ir_module *module)
+{
+    size_t count = module->objects.count;
+    bool *is_used = ARENA_ARRAY(module->memory, bool, count);
+    for (size_t i = 0; i < module->functions.count; i++) {
+        IR_FOR_EACH (node, module->functions.items[i]->body) {
+            if (node->op == IR_VARIABLE)
+                is_used[node->object->id] = true;
+            for (size_t j = 0; j < node->operands.count; j++) {
+                if (ir_operand(node, j)->op == IR_ADDRESS)
+                    is_used[ir_operand(node, j)->object->id] = true;
+            }
+        }
+    }
+    module->objects.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        ir_object *object = module->objects.items[i];
+        if (is_used[i] ||
+            (object->kind != IR_OBJECT_SHARED && object->kind != IR_OBJECT_VARIABLE)) {
+            object->id = (uint32_t)module->objects.count;
+            module->objects.items[module->objects.count++] = object;
+        }
+    }
+}

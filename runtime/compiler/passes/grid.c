@@ -71,6 +71,8 @@ static void move_to_buffer(grid *g)
         retype(node->results.items, node->results.count);
         if (node->op == IR_BARRIER || node->op == IR_FENCE)
             node->index = IR_FENCE_GLOBAL;
+        if (node->alignment > PASS_GRID_HEADER_BYTES)
+            node->alignment = PASS_GRID_HEADER_BYTES;
     }
 }
 
@@ -102,6 +104,8 @@ uint64_t pass_split_grid(ir_module *module, ir_object *state, ir_node *group, ir
     phases_end_kernel(&builder, &phases);
 
     ir_function *kernel = module->kernel;
+    pass_tidy(kernel);
+    pass_drop_dead_objects(module);
     ir_cloner cloner = {ir_builder_before(kernel, kernel->body->body->first),
                         .map = {.memory = module->memory}};
     grid g = {cloner.builder, state, .places = {.memory = module->memory}};
@@ -113,5 +117,6 @@ uint64_t pass_split_grid(ir_module *module, ir_object *state, ir_node *group, ir
     place_objects(&g);
     move_to_buffer(&g);
     pass_tidy(kernel);
+    pass_drop_dead_objects(module);
     return g.group_bytes;
 }

@@ -8,6 +8,7 @@ libweft_ir_la_SOURCES += \
 	%D%/fold.c %D%/fold.h \
 	%D%/forward.c \
 	%D%/grid.c \
+	%D%/handover.c \
 	%D%/inline.c \
 	%D%/passes.h \
 	%D%/phases.c %D%/phases.h \

@@ -46,6 +46,15 @@ void pass_drop_dead_functions(ir_module *module);
 /* Replaces loads by the values just stored there. Any calls must be of pure functions. */
 size_t pass_forward_stores(ir_function *function);
 
+/* Drops the shared objects and the shapes of variables that no function refers to. */
+void pass_drop_dead_objects(ir_module *module);
+
+ir_nodes pass_find_handovers(const ir_function *kernel);
+
+/* Replaces each hand_over in a prepared kernel by arithmetic. `numbers` gives, for each IR
+ * parameter, its place among the kernel's parameters. */
+void pass_resolve_handovers(ir_function *kernel, const uint32_t *numbers);
+
 /* Turns short branches into selects. */
 size_t pass_flatten_branches(ir_function *function);
 

@@ -46,6 +46,8 @@ static weft_access *find_access(ir_function *kernel)
             add_access(&t, ir_operand(node, 0),
                        (ir_has(node, IR_READS) ? WEFT_ACCESS_READ : 0) |
                            (ir_has(node, IR_WRITES) ? WEFT_ACCESS_WRITE : 0));
+        else if (node->op == IR_HAND_OVER)
+            add_access(&t, ir_operand(node, 0), (weft_access)ir_operand(node, 1)->bits);
     }
     while (t.pending.count)
         trace(&t, t.pending.items[--t.pending.count]);

@@ -126,13 +126,19 @@ typedef enum weft_log_level {
 /* May be called from any thread, and must not call Weft. */
 typedef void weft_log_function(void *user, weft_log_level level, const char *message);
 
+/* Receives the whole text of one call of a kernel's printf, before the launch is done. The text
+ * may hold zero bytes. May be called from any thread, and must not call Weft. */
+typedef void weft_print_function(void *user, const char *text, size_t bytes);
+
 typedef struct weft_context_options {
     size_t size;
     const char *plugin_path; /* More plugin folders, as in PATH. NULL: $WEFT_PLUGIN_PATH. */
     const char *cache_dir;   /* NULL: $WEFT_CACHE_DIR, or the user's cache. "": no cache. */
     uint32_t threads;        /* CPU threads. 0: $WEFT_THREADS, or all that the process may use. */
-    weft_log_function *log;  /* Without one, Weft prints nothing. */
+    weft_log_function *log;  /* Without one, Weft logs nothing. */
     void *log_user;
+    weft_print_function *print; /* Without one, kernels print to standard output. */
+    void *print_user;
 } weft_context_options;
 
 /* Finds the plugins, and starts no driver. `options` may be NULL. */

@@ -1,0 +1,89 @@
+#include "core/scratch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static weft_status bring(storage *whole, size_t bytes, const device *where, intent purpose,
+                         weft_binding *binding)
+{
+    PLUGIN_ERROR(error);
+    return adopt_error(storage_bring(&(view){whole, 0, bytes}, where, purpose, binding, &error),
+                       &error);
+}
+
+/* Clearing the device's copy there saves sending it the host's zeros. */
+weft_status scratch_create(const weft_queue *queue, size_t bytes, storage **made)
+{
+    const device *where = queue->choice.device;
+    *made = storage_create(queue->handle.context, NULL, bytes);
+    if (!*made)
+        return FAIL_MEMORY();
+    if (where->uses_host_memory || !where->slots->memory_fill)
+        return WEFT_OK;
+    weft_binding all;
+    TRY(bring(*made, bytes, where, INTENT_REPLACE, &all));
+    PLUGIN_ERROR(error);
+    const uint32_t zero = 0;
+    weft_status status =
+        where->slots->memory_fill(where->opened, queue->native, &all, &zero, sizeof zero, &error);
+    if (status == WEFT_ERROR_UNSUPPORTED)
+        return bring(*made, bytes, NULL, INTENT_REPLACE, &all);
+    return adopt_error(status, &error);
+}
+
+weft_status scratch_bind(const weft_queue *queue, storage *whole, weft_binding *binding)
+{
+    return bring(whole, whole->bytes, queue->choice.device, INTENT_CHANGE, binding);
+}
+
+weft_status scratch_take(storage *whole, void *to, size_t bytes)
+{
+    weft_binding unused;
+    TRY(bring(whole, bytes, NULL, INTENT_CHANGE, &unused));
+    memcpy(to, whole->host, bytes);
+    memset(whole->host, 0, bytes);
+    return WEFT_OK;
+}
+
+weft_status scratch_take_records(storage *whole, record_batch **batch)
+{
+    records_header header;
+    weft_binding unused;
+    *batch = NULL;
+    TRY(bring(whole, sizeof header, NULL, INTENT_READ, &unused));
+    memcpy(&header, whole->host, sizeof header);
+    if (header.used > RECORDS_MAX_SLOTS)
+        header.used = RECORDS_MAX_SLOTS;
+    size_t bytes = sizeof header + header.used * sizeof(uint64_t);
+    *batch = malloc(bytes);
+    if (!*batch)
+        return FAIL_MEMORY();
+    weft_status status = header.used ? scratch_take(whole, *batch, bytes) : WEFT_OK;
+    (*batch)->header = header;
+    return status;
+}
+
+/* A kernel that writes out of bounds may have spoilt the records, so nothing is taken on trust. */
+const record_site *record_read(const record_batch *batch, const compiler_unit *unit, size_t *next,
+                               const uint64_t **values)
+{
+    if (*next == batch->header.used || batch->slots[*next] - 1 >= unit->site_count)
+        return NULL;
+    const record_site *site = &unit->sites[batch->slots[*next] - 1];
+    if (site->slots > batch->header.used - *next)
+        return NULL;
+    *values = &batch->slots[*next + 1];
+    *next += site->slots;
+    return site;
+}
+
+void record_blame(const compiler_unit *unit, const record_site *site)
+{
+    weft_plugin_error cause;
+    weft_plugin_fail(&cause, WEFT_OK, "%s", weft_error_message());
+    error_set("%s:%u:%u: ", unit->module->files.items[site->location.file], site->location.line,
+              site->location.column);
+    if (site->child)
+        error_append("cannot launch '%s': ", site->child);
+    error_append("%s", cause.message);
+}
