@@ -96,6 +96,7 @@ Test(grid, needs_its_feature)
 
 Test(grid, refuses_state_that_the_device_cannot_hold)
 {
+    gpu->target.private_memory_bytes = 4096;
     start("gpu", "binding_bytes=1000000", "grid.cl");
     weft_arg x = weft_arg_buffer(make_ints(2, 0));
     weft_launch *launch = NULL;
@@ -110,6 +111,7 @@ Test(grid, refuses_state_that_the_device_cannot_hold)
 
 Test(grid, compiles_again_for_state_that_needs_wide_offsets)
 {
+    gpu->target.private_memory_bytes = 4096;
     gpu->description.max_buffer_bytes = UINT64_C(1) << 40;
     start("gpu", "", "grid.cl");
     weft_launch *launch = NULL;

@@ -135,9 +135,9 @@ static void adopt(family *all, call_site launch)
             parent->name, child->name->text);
     }
     for (unsigned bit = 0; bit < COUNT_OF(parent->feature_locations); bit++)
-        if ((child->features.all & ~parent->features) >> bit & 1)
-            parent->feature_locations[bit] = child->features.first[bit];
-    parent->features |= child->features.all;
+        if ((child->kernel->features & ~parent->features) >> bit & 1)
+            parent->feature_locations[bit] = child->kernel->feature_locations[bit];
+    parent->features |= child->kernel->features;
     join(all, child);
 }
 

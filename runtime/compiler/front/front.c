@@ -54,6 +54,7 @@ static void describe_features(const feature_uses *uses, front_kernel *kernel)
 
 static void finish_kernel(parser *p, function *f, front_kernel *kernel)
 {
+    f->kernel = kernel;
     kernel->name = f->name->text;
     kernel->location = f->location;
     memcpy(kernel->required_local, f->required_local, sizeof kernel->required_local);

@@ -217,6 +217,7 @@ struct function {
     unsigned height;            /* Of its tree of calls. 0 until that is checked. */
     ir_function *lowered;
     feature_uses features;
+    const front_kernel *kernel; /* What a kernel's lowering gave. */
 };
 
 static inline bool expression_is_lvalue(const expression *e)

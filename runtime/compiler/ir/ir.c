@@ -139,7 +139,7 @@ struct ir_floating {
 
 static ir_node **find_floating(struct ir_floating *table, const ir_node *key)
 {
-    uint64_t hash = key->bits + (key->object ? key->object->id : 0) + ((uint64_t)key->type << 24);
+    uint64_t hash = key->bits + (uintptr_t)key->object + ((uint64_t)key->type << 24);
     hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
     for (size_t at = hash >> 32;; at++) {
         ir_node **slot = &table->slots[at & (table->capacity - 1)];
