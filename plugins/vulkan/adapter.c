@@ -46,7 +46,7 @@ weft_status vulkan_abilities_parse(const char *list, vulkan_abilities *abilities
 
 /* A device may be asked only about the extensions that it has. */
 typedef struct extensions {
-    bool pci_address, float_atomics, nvidia_cores, amd_cores;
+    bool pci_address, buffer_limit, float_atomics, nvidia_cores, amd_cores;
 } extensions;
 
 static VkResult read_extensions(const vulkan_instance_functions *vk, VkPhysicalDevice handle,
@@ -61,6 +61,7 @@ static VkResult read_extensions(const vulkan_instance_functions *vk, VkPhysicalD
     for (uint32_t i = 0; i < count; i++) {
         const char *name = list[i].extensionName;
         has->pci_address |= strcmp(name, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME) == 0;
+        has->buffer_limit |= strcmp(name, VK_KHR_MAINTENANCE_4_EXTENSION_NAME) == 0;
         has->float_atomics |= strcmp(name, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME) == 0;
         has->nvidia_cores |= strcmp(name, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME) == 0;
         has->amd_cores |= strcmp(name, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME) == 0;
@@ -85,6 +86,13 @@ static void read_properties(const vulkan_instance_functions *vk, const extension
     read_property(vk, adapter, &adapter->properties11);
     read_property(vk, adapter, &adapter->properties12);
     vk->GetPhysicalDeviceMemoryProperties(adapter->handle, &adapter->memory);
+    VkPhysicalDeviceMaintenance4Properties buffers = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES,
+        .maxBufferSize = UINT64_MAX};
+    if (has->buffer_limit)
+        read_property(vk, adapter, &buffers);
+    adapter->max_block_bytes =
+        smaller(buffers.maxBufferSize, adapter->properties11.maxMemoryAllocationSize);
     if (has->pci_address) {
         VkPhysicalDevicePCIBusInfoPropertiesEXT pci = {
             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};

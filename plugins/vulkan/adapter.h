@@ -46,6 +46,7 @@ typedef struct vulkan_adapter {
     uint32_t compute_family;
     uint32_t transfer_family; /* The same, without ABILITY_TRANSFER_QUEUE. */
     uint32_t timestamp_bits;
+    uint64_t max_block_bytes; /* Of one allocation that is one buffer. */
 
     weft_device_description description;
     weft_target target;

@@ -87,8 +87,7 @@ static void describe_memory(const vulkan_adapter *adapter, weft_device_descripti
         shared = 0;
     description->memory_bytes = own + shared;
     description->max_buffer_bytes =
-        smaller(own > shared ? own : shared, adapter->properties11.maxMemoryAllocationSize) / 256 *
-        256;
+        smaller(own > shared ? own : shared, adapter->max_block_bytes) / 256 * 256;
 }
 
 static weft_device_kind kind_of(VkPhysicalDeviceType type)

@@ -135,6 +135,18 @@ static weft_status find_devices(weft_plugin_driver *driver, weft_plugin_error *e
     return examine_devices(driver, handles, count, disabled, error);
 }
 
+static void note_missing_compiler(weft_plugin_driver *driver)
+{
+    for (uint32_t i = 0; i < driver->adapter_count; i++) {
+        weft_device_description *description = &driver->adapters[i].description;
+        description->lacks_compiler = true;
+        if (!description->warning)
+            description->warning =
+                "only cached kernels can run, because the compiler (" VULKAN_COMPILER_FILE
+                ") is missing: install Weft again";
+    }
+}
+
 weft_status vulkan_driver_open(const weft_plugin_host *host, weft_plugin_driver **result,
                                uint32_t *device_count, weft_plugin_error *error)
 {
@@ -151,6 +163,8 @@ weft_status vulkan_driver_open(const weft_plugin_host *host, weft_plugin_driver 
         vulkan_driver_close(driver);
         return status;
     }
+    if (!vulkan_os_file_exists(driver->compiler_path))
+        note_missing_compiler(driver);
     *result = driver;
     *device_count = driver->adapter_count;
     return WEFT_OK;

@@ -17,6 +17,11 @@ void *vulkan_os_library_symbol(const char *path, const char *name, const char **
     return symbol;
 }
 
+bool vulkan_os_file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
 bool vulkan_os_find_forbidden_node(char *path, size_t capacity)
 {
     glob_t nodes = {0};

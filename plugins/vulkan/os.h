@@ -11,6 +11,8 @@
 /* Finds an export of a library, which then stays loaded. On failure, gives NULL and the cause. */
 void *vulkan_os_library_symbol(const char *path, const char *name, const char **cause);
 
+bool vulkan_os_file_exists(const char *path);
+
 /* Says whether there is a GPU's device node that this process may not open, and names it. */
 bool vulkan_os_find_forbidden_node(char *path, size_t capacity);
 

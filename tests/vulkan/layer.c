@@ -1,6 +1,7 @@
 /* The stand-in's place in the loader's chain. */
 #include "layer.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <vulkan/vk_layer.h>
 
@@ -33,6 +34,8 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info,
                                const VkAllocationCallbacks *allocator, VkInstance *instance)
 {
     MAY_FAIL();
+    if (getenv("WEFT_STAND_IN_DISCRETE"))
+        weft_stand_in.kind = STAND_IN_DISCRETE;
     VkLayerInstanceCreateInfo *link = (VkLayerInstanceCreateInfo *)info->pNext;
     while (link->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO ||
            link->function != VK_LAYER_LINK_INFO)

@@ -13,7 +13,8 @@
 
 typedef enum stand_in_kind {
     STAND_IN_LAVAPIPE,
-    /* Memory that the host cannot map, a small window that it can, and a copy engine. */
+    /* Memory that the host cannot map, a small window that it can, and a copy engine. A script gets
+     * this one by setting WEFT_STAND_IN_DISCRETE. */
     STAND_IN_DISCRETE,
     /* A small heap of its own that is mapped but not cached, and the system's memory. */
     STAND_IN_INTEGRATED
