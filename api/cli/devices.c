@@ -19,9 +19,11 @@ static void print_route(const weft_device *device, int indent)
 static void print_device(const weft_device *device)
 {
     printf("%-14s%s\n", device->id, device->name);
-    printf("  kind        %s%s, %u compute unit%s, %.1f GiB\n", view_device_kind_name(device->kind),
-           device->software ? " (software)" : "", device->compute_units,
-           device->compute_units == 1 ? "" : "s", (double)device->memory_bytes / (1 << 30));
+    printf("  kind        %s%s", view_device_kind_name(device->kind),
+           device->software ? " (software)" : "");
+    if (device->compute_units)
+        printf(", %u compute unit%s", device->compute_units, device->compute_units == 1 ? "" : "s");
+    printf(", %.1f GiB\n", (double)device->memory_bytes / (1 << 30));
     if (device->pci_address[0])
         printf("  address     %s\n", device->pci_address);
     if (device->uuid[0])

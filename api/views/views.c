@@ -77,7 +77,7 @@ static json_t *view_sizes(const uint32_t sizes[3])
 
 static json_t *view_route(const weft_device *device)
 {
-    return json_pack("{so so si so so so ss sb sI sI sI sI sI so so sI so so so}",
+    return json_pack("{so so si so so so ss sb so sI sI sI sI so so sI so so so}",
         "id", view_text(device->id),
         "backend", view_text(device->plugin),
         "backend_type", (int)device->backend,
@@ -86,7 +86,7 @@ static json_t *view_route(const weft_device *device)
         "warning", view_text(device->warning),
         "kind", view_device_kind_name(device->kind),
         "software", device->software,
-        "compute_units", (json_int_t)device->compute_units,
+        "compute_units", device->compute_units ? json_integer(device->compute_units) : json_null(),
         "memory_bytes", (json_int_t)device->memory_bytes,
         "max_buffer_bytes", (json_int_t)device->max_buffer_bytes,
         "local_memory_bytes", (json_int_t)device->local_memory_bytes,

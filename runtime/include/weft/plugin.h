@@ -145,7 +145,7 @@ typedef struct weft_device_description {
     /* Kernels work on host memory in place: bindings are host addresses, and the memory slots are
      * not used. */
     bool uses_host_memory;
-    uint32_t compute_units;
+    uint32_t compute_units; /* 0 if it is not known. */
     uint64_t memory_bytes;
     uint64_t max_buffer_bytes;
     const weft_target *target;

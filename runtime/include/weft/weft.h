@@ -199,8 +199,8 @@ typedef struct weft_device {
     const char *warning; /* A known fault or limit of this device; otherwise "". */
     weft_backend backend;
     weft_device_kind kind;
-    bool software; /* An interpreter, or another API's stand-in for hardware. */
-    uint32_t compute_units;
+    bool software;          /* An interpreter, or another API's stand-in for hardware. */
+    uint32_t compute_units; /* 0 if the driver does not say. */
     uint64_t memory_bytes;
     uint64_t max_buffer_bytes;
     uint64_t local_memory_bytes;
