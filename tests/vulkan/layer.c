@@ -7,16 +7,11 @@
 
 stand_in_state weft_stand_in;
 
-vulkan_instance_functions layer_next;
+vulkan_instance_functions layer_next_on_instance;
+vulkan_device_functions layer_next_on_device;
 
-static VkDevice current_device;
 static PFN_vkGetInstanceProcAddr find_on_instance;
 static PFN_vkGetDeviceProcAddr find_on_device;
-
-PFN_vkVoidFunction layer_next_on_device(const char *name)
-{
-    return find_on_device(current_device, name);
-}
 
 /* Only some calls may report a loss, so one that happens during another shows later. */
 VkResult layer_fault(const char *name)
@@ -45,8 +40,9 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info,
     VkResult result = ((PFN_vkCreateInstance)find_on_instance(NULL, "vkCreateInstance"))(
         info, allocator, instance);
     if (result == VK_SUCCESS) {
-#define FIND(name) layer_next.name = (PFN_vk##name)find_on_instance(*instance, "vk" #name);
-        VULKAN_INSTANCE_FUNCTIONS(FIND)
+#define FIND_ON_INSTANCE(name)                                                                     \
+    INSTANCE(name) = (PFN_vk##name)find_on_instance(*instance, "vk" #name);
+        VULKAN_INSTANCE_FUNCTIONS(FIND_ON_INSTANCE)
         weft_stand_in.objects++;
     }
     return result;
@@ -76,7 +72,8 @@ static VkResult CreateDevice(VkPhysicalDevice adapter, const VkDeviceCreateInfo 
     real.pQueueCreateInfos = &queue;
     VkResult result = INSTANCE(CreateDevice)(adapter, &real, allocator, device);
     if (result == VK_SUCCESS) {
-        current_device = *device;
+#define FIND_ON_DEVICE(name) DEVICE(name) = (PFN_vk##name)find_on_device(*device, "vk" #name);
+        VULKAN_DEVICE_FUNCTIONS(FIND_ON_DEVICE)
         weft_stand_in.objects++;
     }
     return result;

@@ -1,4 +1,4 @@
-/* What the parts of the stand-in share. It serves one instance and one device at a time. */
+/* What the parts of the stand-in share. */
 #ifndef WEFT_TESTS_VULKAN_LAYER_H
 #define WEFT_TESTS_VULKAN_LAYER_H
 
@@ -6,11 +6,11 @@
 
 extern __attribute__((visibility("default"))) stand_in_state weft_stand_in;
 
-/* A function of the next layer or of the driver. */
-extern vulkan_instance_functions layer_next;
-PFN_vkVoidFunction layer_next_on_device(const char *name);
-#define INSTANCE(name) layer_next.name
-#define DEVICE(name) ((PFN_vk##name)layer_next_on_device("vk" #name))
+/* The driver's functions, which are the same for each of its instances and devices. */
+extern vulkan_instance_functions layer_next_on_instance;
+extern vulkan_device_functions layer_next_on_device;
+#define INSTANCE(name) layer_next_on_instance.name
+#define DEVICE(name) layer_next_on_device.name
 
 /* What a call that may fail must give instead of doing anything, or VK_SUCCESS. */
 VkResult layer_fault(const char *name);

@@ -107,13 +107,13 @@ DEFINE_CALL(ResetCommandPool, (device, pool, flags), VkDevice device, VkCommandP
 DEFINE_CALL(ResetFences, (device, count, fences), VkDevice device, uint32_t count,
             const VkFence *fences)
 
-/* ---- Memory. The plugin allocates and frees under a lock of its own. ---- */
+/* ---- Memory ---- */
 
 static struct allocation {
     VkDeviceMemory memory;
     uint32_t heap;
     VkDeviceSize bytes;
-} allocations[STAND_IN_MAX_ALLOCATIONS];
+} allocations[4 * STAND_IN_MAX_ALLOCATIONS];
 
 static struct allocation *find_allocation(VkDeviceMemory memory)
 {
@@ -131,13 +131,9 @@ static void GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer,
         needs->memoryTypeBits = (1U << layer_memory()->memoryTypeCount) - 1;
 }
 
-static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *asked,
-                               const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
+static VkResult allocate_in_heap(VkDevice device, const VkMemoryAllocateInfo *asked,
+                                 const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
 {
-    FAIL_WITH_GARBAGE(memory);
-    weft_stand_in.allocations++;
-    if (!layer_memory())
-        return count_object(DEVICE(AllocateMemory)(device, asked, allocator, memory));
     uint32_t heap = layer_memory()->memoryTypes[asked->memoryTypeIndex].heapIndex;
     VkDeviceSize used = asked->allocationSize;
     for (size_t i = 0; i < COUNT_OF(allocations); i++)
@@ -147,33 +143,62 @@ static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *aske
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     VkMemoryAllocateInfo info = *asked;
     info.memoryTypeIndex = 0;
-    VkResult result = count_object(DEVICE(AllocateMemory)(device, &info, allocator, memory));
+    VkResult result = DEVICE(AllocateMemory)(device, &info, allocator, memory);
     if (result == VK_SUCCESS)
         *unused = (struct allocation){*memory, heap, info.allocationSize};
     return result;
 }
 
+static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
+                               const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
+{
+    FAIL_WITH_GARBAGE(memory);
+    weft_stand_in.allocations++;
+    pthread_mutex_lock(&lock);
+    VkResult result = (layer_memory() ? allocate_in_heap
+                                      : DEVICE(AllocateMemory))(device, info, allocator, memory);
+    pthread_mutex_unlock(&lock);
+    return count_object(result);
+}
+
 static void FreeMemory(VkDevice device, VkDeviceMemory memory,
                        const VkAllocationCallbacks *allocator)
 {
+    pthread_mutex_lock(&lock);
     struct allocation *freed = find_allocation(memory);
     if (freed)
         *freed = (struct allocation){0};
+    pthread_mutex_unlock(&lock);
     weft_stand_in.objects -= memory != VK_NULL_HANDLE;
     DEVICE(FreeMemory)(device, memory, allocator);
 }
 
 /* ---- Queues and fences ---- */
 
-static VkQueue real_queue;
-static void *copy_queue; /* A dispatchable object is at least the loader's pointer. */
+/* Those of the latest few devices. A dispatchable object starts with the loader's pointer. */
+static struct copy_queue {
+    void *loader_data;
+    VkQueue real;
+} copy_queues[8];
+static atomic_uint copy_queue_count;
 static VkFence running[256];
 
 static void GetDeviceQueue(VkDevice device, uint32_t family, uint32_t index, VkQueue *queue)
 {
-    DEVICE(GetDeviceQueue)(device, 0, index, &real_queue);
-    copy_queue = *(void **)device;
-    *queue = family == LAYER_COPY_FAMILY ? (VkQueue)&copy_queue : real_queue;
+    DEVICE(GetDeviceQueue)(device, 0, index, queue);
+    if (family == LAYER_COPY_FAMILY) {
+        struct copy_queue *made = &copy_queues[copy_queue_count++ % COUNT_OF(copy_queues)];
+        *made = (struct copy_queue){*(void **)device, *queue};
+        *queue = (VkQueue)made;
+    }
+}
+
+static VkQueue find_real(VkQueue queue)
+{
+    for (size_t i = 0; i < COUNT_OF(copy_queues); i++)
+        if (queue == (VkQueue)&copy_queues[i])
+            return copy_queues[i].real;
+    return queue;
 }
 
 static void replace_running(VkFence before, VkFence after)
@@ -199,19 +224,18 @@ static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *s
     if (weft_stand_in.is_lost)
         return VK_ERROR_DEVICE_LOST;
     pthread_mutex_lock(&lock);
-    VkResult result = DEVICE(QueueSubmit)(real_queue, count, submits, fence);
+    VkResult result = DEVICE(QueueSubmit)(find_real(queue), count, submits, fence);
     replace_running(VK_NULL_HANDLE, fence);
     pthread_mutex_unlock(&lock);
-    weft_stand_in.copy_engine_submits += queue != real_queue;
+    weft_stand_in.copy_engine_submits += queue != find_real(queue);
     weft_stand_in.submits++;
     return result;
 }
 
 static VkResult QueueWaitIdle(VkQueue queue)
 {
-    (void)queue;
     pthread_mutex_lock(&lock);
-    VkResult result = DEVICE(QueueWaitIdle)(real_queue);
+    VkResult result = DEVICE(QueueWaitIdle)(find_real(queue));
     pthread_mutex_unlock(&lock);
     return unless_lost(result);
 }
