@@ -6,8 +6,8 @@ check_LTLIBRARIES += %D%/mock.la %D%/no_entry.la
 %C%_mock_la_LIBADD = -ldl
 %C%_no_entry_la_LDFLAGS = $(plugin_link_flags) -rpath $(plugindir)
 
-check_PROGRAMS += %D%/core %D%/fault
-TESTS += %D%/core %D%/fault %D%/programs.sh
+check_PROGRAMS += %D%/core %D%/fault %D%/backends
+TESTS += %D%/core %D%/fault %D%/backends %D%/programs.sh
 EXTRA_DIST += %D%/programs.sh
 
 %C%_core_SOURCES = \
@@ -30,3 +30,8 @@ EXTRA_DIST += %D%/programs.sh
 %C%_fault_CPPFLAGS = $(test_cpp_flags)
 %C%_fault_LDFLAGS = $(test_link_flags)
 %C%_fault_LDADD = libweft.la $(CRITERION_LIBS) -ldl
+
+%C%_backends_SOURCES = %D%/backends.c %D%/fixture.c %D%/fixture.h
+%C%_backends_CPPFLAGS = $(test_cpp_flags)
+%C%_backends_LDFLAGS = $(test_link_flags)
+%C%_backends_LDADD = libweft.la $(CRITERION_LIBS) -ldl
