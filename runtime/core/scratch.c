@@ -11,26 +11,6 @@ static weft_status bring(storage *whole, size_t bytes, const device *where, inte
                        &error);
 }
 
-/* Clearing the device's copy there saves sending it the host's zeros. */
-weft_status scratch_create(const weft_queue *queue, size_t bytes, storage **made)
-{
-    const device *where = queue->choice.device;
-    *made = storage_create(queue->handle.context, NULL, bytes);
-    if (!*made)
-        return FAIL_MEMORY();
-    if (where->uses_host_memory || !where->slots->memory_fill)
-        return WEFT_OK;
-    weft_binding all;
-    TRY(bring(*made, bytes, where, INTENT_REPLACE, &all));
-    PLUGIN_ERROR(error);
-    const uint32_t zero = 0;
-    weft_status status =
-        where->slots->memory_fill(where->opened, queue->native, &all, &zero, sizeof zero, &error);
-    if (status == WEFT_ERROR_UNSUPPORTED)
-        return bring(*made, bytes, NULL, INTENT_REPLACE, &all);
-    return adopt_error(status, &error);
-}
-
 weft_status scratch_bind(const weft_queue *queue, storage *whole, weft_binding *binding)
 {
     return bring(whole, whole->bytes, queue->choice.device, INTENT_CHANGE, binding);

@@ -12,9 +12,7 @@ static inline weft_status adopt_error(weft_status status, const weft_plugin_erro
     return status == WEFT_OK ? WEFT_OK : FAIL(status, "%s", error->message);
 }
 
-/* Makes zeros for the queue's device. Release `*made` even after a failure. */
-weft_status scratch_create(const weft_queue *queue, size_t bytes, storage **made);
-
+/* Brings all of it to the queue's device. */
 weft_status scratch_bind(const weft_queue *queue, storage *whole, weft_binding *binding);
 
 /* Copies the first bytes out, and leaves zeros there. No dispatch may be unfinished. */

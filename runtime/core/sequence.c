@@ -33,7 +33,9 @@ static weft_status dispatch(sequence *all, command *launch, weft_binding *bindin
                            ? compiler_state_bytes(hidden, launch->data)
                            : SCRATCH_RECORDS_BYTES;
         if (!*buffer)
-            TRY(scratch_create(all->queue, bytes, buffer));
+            *buffer = storage_create(all->queue->handle.context, NULL, bytes);
+        if (!*buffer)
+            return FAIL_MEMORY();
         TRY(scratch_bind(all->queue, *buffer, &bindings[hidden->first + i]));
     }
     PLUGIN_ERROR(error);

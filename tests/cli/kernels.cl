@@ -55,3 +55,9 @@ kernel void copy_half(global const half *in, global float *out)
 {
     out[get_global_id(0)] = vload_half(get_global_id(0), in);
 }
+
+kernel void chatty(global int *x, int index)
+{
+    printf("x is \"%d\"\n", x[0]);
+    x[index]++;
+}

@@ -216,6 +216,19 @@ Test(run, repeats_come_after_the_outputs)
                    "*--repeat takes a whole number*");
 }
 
+Test(run, shows_what_a_kernel_prints_once)
+{
+    expect_command(KERNEL "chatty x=5, index=0 --repeat 2 --verify", 0, "x is \"5\"\nx: 1 int*",
+                   "");
+    expect_command(KERNEL "chatty x=5, index=0 --repeat 2 --verify | grep -c 'x is'", 0, "1\n", "");
+    json_t *document = command_json(KERNEL "chatty x=5, index=0 --repeat 2 --verify --json");
+    cr_expect_str_eq(json_string_value(json_object_get(document, "printed")), "x is \"5\"\n");
+    json_decref(document);
+    expect_command(KERNEL "chatty x=5, index=1 --device reference --json", 1, "",
+                   "*out-of-bounds*x is \"5\"\n");
+    expect_command(KERNEL "chatty x=5, index=1 --verify", 1, "", "*out-of-bounds*x is \"5\"\n");
+}
+
 Test(run, verify_starts_from_the_same_inputs)
 {
     expect_command(SAXPY "a=2 x=random:99 y=random:99 n=99 --verify", 0,

@@ -3,7 +3,6 @@
 
 #include <criterion/redirect.h>
 #include <fenv.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -122,28 +121,14 @@ Test(print, goes_to_standard_output_without_a_function)
     cr_assert_stdout_eq_str("42\n42\n");
 }
 
-static void expect_plain_numbers(void)
-{
-    program = make_program("kernel void k(float x) { printf(\"%.1f\", x); }");
-    weft_launch *launch = NULL;
-    OK(weft_launch_create(queue, find("k"), RANGE(1), ARGS(weft_arg_float(0.21F)), &launch));
-    OK(weft_launch_run(launch));
-    cr_assert_str_eq(printed, "0.2");
-}
-
 Test(print, ignores_the_rounding_mode)
 {
     start("reference", "", "print.cl");
+    program = make_program("kernel void k(float x) { printf(\"%.1f\", x); }");
+    weft_launch *launch = NULL;
+    OK(weft_launch_create(queue, find("k"), RANGE(1), ARGS(weft_arg_float(0.21F)), &launch));
     fesetround(FE_UPWARD);
-    expect_plain_numbers();
+    OK(weft_launch_run(launch));
+    cr_assert_str_eq(printed, "0.2");
     cr_assert_eq(fegetround(), FE_UPWARD);
-}
-
-Test(print, ignores_the_locale)
-{
-    start("reference", "", "print.cl");
-    if (!setlocale(LC_ALL, "de_DE.UTF-8"))
-        cr_skip_test("the locale de_DE.UTF-8 is not installed");
-    expect_plain_numbers();
-    cr_assert_str_eq(localeconv()->decimal_point, ",");
 }

@@ -19,9 +19,18 @@ static const char source[] = "constant float table[] = {1.5f, 0x1.8p-2f, 2.5e-1}
                              "{\n"
                              "    size_t i = get_global_id(0);\n"
                              "    data[i] = table[i] * SCALE + exp2(data[i]) * 0.125f;\n"
+                             "    if (i == 0)\n"
+                             "        printf(\"%.2f %a\", data[i], data[i]);\n"
                              "}\n";
 
 static weft_context *context;
+static char kernel_text[32];
+
+static void keep_text(void *user, const char *text, size_t bytes)
+{
+    (void)user;
+    (void)snprintf(kernel_text, sizeof kernel_text, "%.*s", (int)bytes, text);
+}
 
 static void build_locale(void)
 {
@@ -79,13 +88,16 @@ static void check_results(const char *device)
     MUST(weft_buffer_read(buffer, 0, results, sizeof results));
     cr_expect(results[0] == 3.5f && results[1] == 0.96875f && results[2] == 0.6875f,
               "%s gives %g; %g; %g", device, results[0], results[1], results[2]);
+    cr_expect_str_eq(kernel_text, "3.50 0x1.cp+1");
+    kernel_text[0] = '\0';
 }
 
 Test(locale, with_decimal_commas_changes_no_number)
 {
     build_locale();
-    MUST(weft_context_create(&(weft_context_options){sizeof(weft_context_options), .cache_dir = ""},
-                             &context));
+    MUST(weft_context_create(
+        &(weft_context_options){sizeof(weft_context_options), .cache_dir = "", .print = keep_text},
+        &context));
     static const char *const targets[] = {"ir", "c", "opencl", "cuda", "glsl"};
     for (size_t i = 0; i < sizeof targets / sizeof *targets; i++)
         compare_translations(targets[i]);
