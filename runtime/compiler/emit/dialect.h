@@ -7,6 +7,7 @@
  *     $0 $1 $2         the operands, in parentheses where they need them
  *     $s0 $s1          an operand as a signed integer
  *     $count           the second operand, modulo the width
+ *     $negated         minus the second operand, which is a negative constant
  *     $type $signed    the type of the (last) operand, and the signed type of its size
  *     $result $signed_result
  *     $u32 $s32 $u64 $s64

@@ -77,12 +77,21 @@ const char *emit_number(emitter *e, ir_type type, uint64_t bits)
                         bits, suffix);
 }
 
+/* Between two integer types of one size, a cast undoes another. */
+static const char *without_cast(emitter *e, ir_type type, const char *expression)
+{
+    const char *cast = arena_format(e->memory, "(%s)", emit_type(e, type));
+    bool is_cast =
+        strncmp(expression, cast, strlen(cast)) == 0 && emit_operand(e, expression) == expression;
+    return is_cast ? expression + strlen(cast) : expression;
+}
+
 const char *emit_signed_value(emitter *e, const ir_node *value)
 {
     const char *type = emit_signed_type(e, value->type);
     const char *suffix = e->dialect->signed_suffixes[value->type];
     if (value->op != IR_CONSTANT || value->bits == UINT64_C(1) << (ir_type_bits(value->type) - 1))
-        return emit_cast_to(e, type, emit_value(e, value));
+        return emit_cast_to(e, type, without_cast(e, value->type, emit_value(e, value)));
     const char *number =
         arena_format(e->memory, "%" PRId64 "%s", ir_bits_to_signed(value->type, value->bits),
                      suffix ? suffix : "");

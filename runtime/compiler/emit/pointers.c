@@ -96,9 +96,10 @@ static const char *lvalue(emitter *e, const ir_node *access, size_t first, unsig
         place.object ? place.object->name : emit_operand(e, emit_value(e, place.base));
     ir_type element = place.object ? place.object->array_element : IR_VOID;
     const char *space = space_of(e, &place), *address;
+    bool is_volatile = access->is_volatile && access->op != IR_ATOMIC;
     if (element == type) {
         base = arena_format(e->memory, "%s[%s]", base, emit_index(e, &place, ir_type_bytes(type)));
-        if (lanes == 1 && !access->is_volatile)
+        if (lanes == 1 && !is_volatile)
             return base;
         address = arena_format(e->memory, "&%s", base);
     } else {
@@ -107,7 +108,7 @@ static const char *lvalue(emitter *e, const ir_node *access, size_t first, unsig
         address =
             arena_format(e->memory, "(%s + %s)", base, emit_operand(e, emit_index(e, &place, 1)));
     }
-    return arena_format(e->memory, "*(%s%s%s *)%s", access->is_volatile ? "volatile " : "", space,
+    return arena_format(e->memory, "*(%s%s%s *)%s", is_volatile ? "volatile " : "", space,
                         alias_type(e, type, lanes), address);
 }
 

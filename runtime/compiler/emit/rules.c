@@ -21,6 +21,13 @@ static bool is_negation(const emitter *e, const ir_node *node)
     return ir_is_constant(ir_operand(node, 1), 1);
 }
 
+static bool adds_negative(const emitter *e, const ir_node *node)
+{
+    (void)e;
+    const ir_node *addend = ir_operand(node, 1);
+    return addend->op == IR_CONSTANT && ir_bits_to_signed(addend->type, addend->bits) < 0;
+}
+
 #define WRAPPING(op, sign)                                                                         \
     {op, ON_NARROW, .text = "$type($u32($0) " sign " $u32($1))"},                                  \
     {                                                                                              \
@@ -28,6 +35,7 @@ static bool is_negation(const emitter *e, const ir_node *node)
     }
 
 const emit_rule emit_common_rules[] = {
+    {IR_ADD, ON_I32 | ON_I64, "$0 - $negated", .applies = adds_negative},
     WRAPPING(IR_ADD, "+"),
     WRAPPING(IR_SUB, "-"),
     WRAPPING(IR_MUL, "*"),

@@ -65,6 +65,10 @@ static const char *value_word(emitter *e, ir_name word, const emit_arguments *ar
         return signed_text(e, arguments, word.start[1] - '0');
     if (is_word(word, "count"))
         return shift_count(e, arguments);
+    if (is_word(word, "negated"))
+        return emit_number(
+            e, arguments->type,
+            -(uint64_t)ir_bits_to_signed(arguments->type, arguments->values[1]->bits));
     if (is_word(word, "bits"))
         return arena_format(e->memory, "%u", ir_type_bits(arguments->type));
     unsigned width = ir_type_bits(arguments->result);
