@@ -13,6 +13,7 @@ include %D%/cpu/local.mk
 include %D%/vectoriser/local.mk
 include %D%/differential/local.mk
 include %D%/emit/local.mk
+include %D%/opencl/local.mk
 include %D%/cuda/local.mk
 include %D%/features/local.mk
 include %D%/cli/local.mk

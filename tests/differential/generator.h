@@ -21,6 +21,7 @@ typedef struct test_argument {
 typedef struct test_case {
     uint64_t seed;
     const char *source;       /* Has one kernel, and each simple statement on a line of its own. */
+    const char *kernel;       /* NULL, unless the source has several. */
     const char *const *flags; /* May be NULL. */
     weft_range range;
     weft_optimizations optimizations; /* Never with MathOptimization. */

@@ -74,7 +74,7 @@ static const char *launch(arena *memory, weft_context *context, const char *devi
     weft_launch *prepared = NULL;
     const char *error = NULL;
     if (weft_program_create(context, test->source, &options, &program) != WEFT_OK ||
-        weft_program_find_kernel(program, NULL, &kernel) != WEFT_OK ||
+        weft_program_find_kernel(program, test->kernel, &kernel) != WEFT_OK ||
         weft_queue_create(context, device, &queue) != WEFT_OK ||
         weft_launch_create(queue, kernel, &test->range, args, test->arguments.count, &prepared) !=
             WEFT_OK ||
