@@ -5,6 +5,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,8 @@ typedef struct trial {
     deferred *deferred; /* The latest first. */
     deferred *memory;   /* Freed last, because a context may use it until it is destroyed. */
     uint64_t random_count;
+    char printed[8192];
+    atomic_size_t printed_bytes;
 } trial;
 
 #define SET_DETAIL(self, pattern)                                                                  \
@@ -69,6 +72,15 @@ void check_refused(check *self, weft_status status, weft_status wanted, const ch
     EXPECT(status != WEFT_OK, "%s was accepted", what);
     EXPECT(status == wanted, "%s was refused with status %d, not %d: %s", what, status, wanted,
            weft_error_message());
+}
+
+void check_refused_flag(check *self, weft_status status, weft_features flag)
+{
+    const char *name = weft_feature_name(flag);
+    check_refused(self, status, WEFT_ERROR_UNSUPPORTED, "the use of a flag that is not claimed");
+    EXPECT(strstr(weft_error_message(), name), "a refusal does not name %s: %s", name,
+           weft_error_message());
+    check_note(self, "not claimed, and refused for lack of %s", name);
 }
 
 void check_needs(check *self, weft_features features)
@@ -126,6 +138,19 @@ void *check_random_bytes(check *self, size_t bytes)
     return words;
 }
 
+static void on_print(void *user, const char *text, size_t bytes)
+{
+    trial *running = user;
+    size_t start = atomic_fetch_add(&running->printed_bytes, bytes);
+    if (start + bytes < sizeof running->printed)
+        memcpy(running->printed + start, text, bytes);
+}
+
+const char *check_printed(check *self)
+{
+    return self->trial->printed;
+}
+
 static void destroy_context(void *context)
 {
     weft_context_destroy(context);
@@ -143,7 +168,12 @@ check check_open(check *self, const char *cache_dir)
 {
     check other = {.trial = self->trial, .name = self->name, .options = self->options};
     weft_context_options options = {
-        .size = sizeof options, .cache_dir = cache_dir, .log = self->options->log};
+        .size = sizeof options,
+        .cache_dir = cache_dir,
+        .log = self->options->log,
+        .print = on_print,
+        .print_user = self->trial,
+    };
     MUST(weft_context_create(&options, &other.context));
     check_defer(self, destroy_context, other.context);
     return check_on(&other, self->options->device);
@@ -236,6 +266,7 @@ static void attempt(trial *running, const suite_entry *entry, const suite_option
     /* No cache, or a plugin that has been rebuilt would be given its old kernels. */
     check first = check_open(&root, "");
     entry->run(&first);
+    check_succeeded(&first, weft_queue_finish(first.queue), "a queued command");
 }
 
 void suite_run(const suite_entry *entry, const suite_options *options, suite_result *result)

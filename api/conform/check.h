@@ -24,7 +24,7 @@ struct check {
 
 /* The checks that are written in C. Each list ends with an empty entry. */
 extern const suite_entry memory_checks[], copy_checks[], queue_checks[], range_checks[],
-    limit_checks[], teardown_checks[], feature_checks[];
+    limit_checks[], teardown_checks[], call_checks[], feature_checks[];
 
 /* ---- Outcomes ---- */
 
@@ -42,6 +42,9 @@ void check_succeeded(check *self, weft_status status, const char *call);
 
 /* Fails unless `status` is `wanted`. `what` names what should have been refused. */
 void check_refused(check *self, weft_status status, weft_status wanted, const char *what);
+
+/* Fails unless `status` is a refusal that names `flag`. */
+void check_refused_flag(check *self, weft_status status, weft_features flag);
 
 /* Ends the check as not applicable unless the device has all of `features`. */
 void check_needs(check *self, weft_features features);
@@ -93,6 +96,9 @@ weft_range range_in_groups(uint64_t groups, uint32_t group_items);
 weft_status check_try_prepare(check *self, const weft_kernel *kernel, weft_range range,
                               arg_list args, weft_launch **launch);
 weft_launch *check_prepare(check *self, const weft_kernel *kernel, weft_range range, arg_list args);
+
+/* All that the check's finished kernels have printed. Long texts are cut. */
+const char *check_printed(check *self);
 
 /* Prepares a launch, runs it and waits. */
 void check_run(check *self, const weft_kernel *kernel, weft_range range, arg_list args);

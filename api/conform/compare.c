@@ -28,6 +28,7 @@ typedef struct column {
     weft_type type;
     size_t lanes; /* With the padding of a 3-vector, which must stay unwritten. */
     uint64_t ulps;
+    bool is_stated;
     size_t offset;
 } column;
 
@@ -35,7 +36,8 @@ typedef struct comparison {
     const uint8_t *operands;
     uint8_t *expected, *expected_scratch, *actual;
     column *columns;
-    size_t column_count, known_count, result_bytes;
+    size_t column_count, known_count, wrong_count, result_bytes;
+    char failure[3072];
 } comparison;
 
 static void read_type(check *self, column *described)
@@ -53,13 +55,14 @@ static void read_type(check *self, column *described)
     check_fail(self, "a result has the unknown type '%s'", described->type_name);
 }
 
-/* Each line is "TYPE ULPS EXPRESSION". */
+/* Each line is "TYPE ULPS EXPRESSION", with "=" for the ulps of a stated result. */
 static void read_notes(check *self, char *notes, comparison *all)
 {
     all->columns = check_allocate(self, strlen(notes) * sizeof(column) / 6);
     for (char *line; (line = strsep(&notes, "\n")) && *line;) {
         column *next = &all->columns[all->column_count++];
         next->type_name = strsep(&line, " ");
+        next->is_stated = *line == '=';
         next->ulps = strtoull(strsep(&line, " "), NULL, 10);
         next->expression = line;
         read_type(self, next);
@@ -146,38 +149,50 @@ static phrase describe_operands(const comparison *all, weft_type type, size_t it
     return made;
 }
 
-static void expect_close(check *self, const comparison *all, const column *judged, size_t index,
-                         const uint8_t *expected, uint64_t ulps, const char *judge)
+/* Describes the first difference of all, and after that only names the results that differ. */
+static bool is_right(comparison *all, const column *judged, size_t index, const uint8_t *expected,
+                     uint64_t ulps, const char *judge)
 {
     weft_type type = judged->type;
     const uint8_t *actual = all->actual + judged->offset + index * scalar_bytes(type);
     if (is_close(type, actual, expected, ulps))
-        return;
+        return true;
+    size_t used = strlen(all->failure);
+    if (all->wrong_count++ > 0) {
+        snprintf(all->failure + used, sizeof all->failure - used, "%s %s `%s`",
+                 all->wrong_count == 2 ? ". Also wrong:" : ",", judged->type_name,
+                 judged->expression);
+        return false;
+    }
     char lane[48] = "";
     if (judged->lanes > 1)
         snprintf(lane, sizeof lane, "lane %zu of ", index % judged->lanes);
     size_t item = index / judged->lanes;
-    check_fail(self,
-               "in work-item %zu, %sthe %s `%s` is %s, but %s %s. The tolerance is %" PRIu64
-               " ulps. Its operands are: %s",
-               item, lane, judged->type_name, judged->expression, describe_value(type, actual).text,
-               judge, describe_value(type, expected).text, ulps,
-               describe_operands(all, type, item).text);
+    snprintf(all->failure, sizeof all->failure,
+             "in work-item %zu, %sthe %s `%s` is %s, but %s %s. The tolerance is %" PRIu64
+             " ulps. Its operands are: %s",
+             item, lane, judged->type_name, judged->expression, describe_value(type, actual).text,
+             judge, describe_value(type, expected).text, ulps,
+             describe_operands(all, type, item).text);
+    return false;
 }
 
-static void judge_column(check *self, comparison *all, const column *judged)
+static void judge_column(comparison *all, const column *judged)
 {
     const uint8_t *expected = all->expected + judged->offset;
     uint8_t known[sizeof(uint64_t)];
     bool is_known = judged->lanes == 1 &&
                     known_value(judged->expression, judged->type, all->operands, 0, known);
-    all->known_count += is_known;
+    all->known_count += is_known || judged->is_stated;
     for (size_t index = 0; index < ITEMS * judged->lanes; index++) {
-        if (is_known && known_value(judged->expression, judged->type, all->operands, index, known))
-            expect_close(self, all, judged, index, known, judged->ulps, "C gives");
+        if (is_known &&
+            known_value(judged->expression, judged->type, all->operands, index, known) &&
+            !is_right(all, judged, index, known, judged->ulps, "C gives"))
+            return;
         /* Each of the two may be as far from the truth as the bound allows. */
-        expect_close(self, all, judged, index, expected + index * scalar_bytes(judged->type),
-                     2 * judged->ulps, "reference gives");
+        if (!is_right(all, judged, index, expected + index * scalar_bytes(judged->type),
+                      2 * judged->ulps, judged->is_stated ? "it must be" : "reference gives"))
+            return;
     }
 }
 
@@ -194,13 +209,14 @@ static void compare(check *self, const char *file, const weft_kernel *kernel)
 
     MUST(weft_buffer_read(results.buffer, 0, all.actual, all.result_bytes));
     for (size_t index = 0; index < all.column_count; index++)
-        judge_column(self, &all, &all.columns[index]);
+        judge_column(&all, &all.columns[index]);
+    EXPECT(all.wrong_count == 0, "%s", all.failure);
     memcpy(results.expected, all.actual, all.result_bytes);
     memcpy(scratch.expected, all.expected_scratch, SCRATCH_BYTES);
     region_verify(self, results, "in `out`");
     region_verify(self, scratch, "in `scratch`, by comparison with reference");
     region_verify(self, operands, "in `in`");
-    check_note(self, "%zu result%s, %zu also known in C", all.column_count,
+    check_note(self, "%zu result%s, %zu of them known apart from reference", all.column_count,
                all.column_count == 1 ? "" : "s", all.known_count);
 }
 
@@ -209,13 +225,9 @@ bool compare_is_refused(check *self, const weft_kernel *kernel, weft_range range
     weft_features lacking = kernel->features & ~self->device->features;
     if (!lacking)
         return false;
-    const char *name = weft_feature_name(lacking & -lacking);
     weft_launch *launch;
-    check_refused(self, check_try_prepare(self, kernel, range, args, &launch),
-                  WEFT_ERROR_UNSUPPORTED, "a kernel that needs a flag that is not claimed");
-    EXPECT(strstr(weft_error_message(), name), "a refusal does not name %s: %s", name,
-           weft_error_message());
-    check_note(self, "not claimed, and refused for lack of %s", name);
+    check_refused_flag(self, check_try_prepare(self, kernel, range, args, &launch),
+                       lacking & -lacking);
     return true;
 }
 

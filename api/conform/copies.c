@@ -1,22 +1,14 @@
-/* Checks of copies and fills. Kernels go first, so that the bytes are already on the device. */
+/* Checks of copies and fills. */
 #include "api/conform/region.h"
 
 static const size_t lengths[] = {0, 1, 2, 3, 4, 5, 8, 15, 16, 17, 61, 64};
 
 enum { ALIGNMENTS = 8, SLOT = 80 };
 
-static region resident(check *self, size_t bytes)
-{
-    region made = region_create(self, bytes);
-    region start = region_slice(self, made, 0, 1);
-    region_mix(self, start, region_slice(self, made, 1, 1), 1);
-    return made;
-}
-
 static void copy_alignments(check *self)
 {
-    region to = resident(self, SLOT * ALIGNMENTS * ALIGNMENTS);
-    region from = resident(self, SLOT * ALIGNMENTS * ALIGNMENTS);
+    region to = region_create(self, SLOT * ALIGNMENTS * ALIGNMENTS);
+    region from = region_create(self, SLOT * ALIGNMENTS * ALIGNMENTS);
     for (const size_t *bytes = lengths; bytes < lengths + COUNT_OF(lengths); bytes++) {
         region_write(self, from, 0, from.bytes);
         for (size_t slot = 0; slot < ALIGNMENTS * ALIGNMENTS; slot++)
@@ -30,7 +22,7 @@ static void copy_alignments(check *self)
 static void copy_within(check *self)
 {
     enum { HALF = 70001 };
-    region all = resident(self, 2 * HALF);
+    region all = region_create(self, 2 * HALF);
     region_copy(self, all, 0, all, HALF, HALF);
     region_verify(self, all, "after a copy of its second half to its first");
     region inner = region_slice(self, all, 3, HALF);
@@ -42,7 +34,7 @@ static void copy_within(check *self)
 static void fill_patterns(check *self)
 {
     enum { LONGEST = 128, REPEATS = 5, ROOM = LONGEST * (REPEATS + 1) };
-    region to = resident(self, LONGEST * ROOM);
+    region to = region_create(self, LONGEST * ROOM);
     for (size_t misaligned = 0; misaligned < 2; misaligned++) {
         for (size_t pattern = 1; pattern <= LONGEST; pattern++)
             region_fill(self, to, (pattern - 1) * ROOM + misaligned * (1 + pattern % 7),
@@ -55,7 +47,7 @@ static void fill_patterns(check *self)
 static void fill_alignments(check *self)
 {
     enum { ROOM = 16 * 64 + ALIGNMENTS };
-    region to = resident(self, ROOM * ALIGNMENTS);
+    region to = region_create(self, ROOM * ALIGNMENTS);
     for (size_t pattern = 1; pattern <= 16; pattern *= 2) {
         for (const size_t *count = lengths; count < lengths + COUNT_OF(lengths); count++) {
             for (size_t slot = 0; slot < ALIGNMENTS; slot++)
@@ -70,7 +62,7 @@ static void fill_large(check *self)
 {
     enum { BYTES = 3 << 20 };
     static const size_t patterns[] = {1, 3, 4, 12, 128};
-    region to = resident(self, BYTES + 128);
+    region to = region_create(self, BYTES + 128);
     for (size_t index = 0; index < COUNT_OF(patterns); index++) {
         region_fill(self, to, patterns[index], BYTES, patterns[index]);
         region_verify(self, to, "after a fill with a pattern of %zu bytes", patterns[index]);

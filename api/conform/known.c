@@ -75,6 +75,7 @@ static bool known_exactly(const char *expression, weft_type type, double x, doub
     KNOWN("x - y", x - y);
     KNOWN("x * y", x * y);
     KNOWN("x / y", x / y);
+    KNOWN("x + 0", x + 0);
     KNOWN("-x", -x);
     KNOWN("x < y ? y : z", x < y ? y : z);
     KNOWN("sqrt(x)", sqrt(x));
@@ -87,8 +88,8 @@ static bool known_exactly(const char *expression, weft_type type, double x, doub
     KNOWN("fabs(x)", fabs(x));
     KNOWN("copysign(x, y)", copysign(x, y));
     KNOWN("fdim(x, y)", fdim(x, y));
-    KNOWN("fmin(x, y) + 0", fmin(x, y) + 0);
-    KNOWN("fmax(x, y) + 0", fmax(x, y) + 0);
+    KNOWN("fmin(x, y) + zero", fmin(x, y) + 0);
+    KNOWN("fmax(x, y) + zero", fmax(x, y) + 0);
     KNOWN("fmod(x, y)", fmod(x, y));
     KNOWN("remainder(x, y)", remainder(x, y));
     KNOWN("logb(x)", logb(x));

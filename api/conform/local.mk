@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += libweft-conform.la
 libweft_conform_la_SOURCES = \
+	%D%/calls.c \
 	%D%/check.c %D%/check.h \
 	%D%/compare.c %D%/compare.h \
 	%D%/copies.c \
@@ -21,6 +22,7 @@ libweft_conform_la_CPPFLAGS = $(api_cpp_flags)
 conform_inputs = \
 	%D%/embed.awk \
 	%D%/kernels/results.h \
+	%D%/kernels/calls.cl \
 	%D%/kernels/commands.cl \
 	%D%/kernels/limits.cl \
 	%D%/kernels/ranges.cl \

@@ -29,19 +29,22 @@ static void large(check *self)
     region_verify(self, all, "after kernels at both ends and a copy of half of it");
 }
 
-/* Each round is likely to be given the memory that the last one dirtied. */
+/* Each round is likely to be given the memory that the last one dirtied. A large buffer is cleared
+ * on the device, and a small one on the host. */
 static void zeros(check *self)
 {
-    enum { BYTES = 4099 };
-    region sink = region_create(self, BYTES);
-    for (int round = 0; round < 4; round++) {
-        region fresh = region_bare(self, BYTES);
-        region_mix(self, sink, fresh, 3);
+    enum { PART = 1001, ROUNDS = 3 };
+    region sink = region_create(self, PART);
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        region fresh = region_bare(self, round < ROUNDS ? 4099 : (1 << 20) + 1);
+        region end = region_slice(self, fresh, fresh.bytes - PART, PART);
+        region_mix(self, sink, end, 3);
         region_verify(self, sink, "after a kernel read a new buffer into it");
         region_fill(self, fresh, 100, 1000, 4);
         region_verify(self, fresh, "after a fill of part of a new buffer");
-        region_mix(self, fresh, sink, 0xff);
+        region_fill(self, fresh, 0, fresh.bytes, 1);
         MUST(weft_queue_finish(self->queue));
+        weft_buffer_destroy(end.buffer);
         weft_buffer_destroy(fresh.buffer);
     }
 }

@@ -28,10 +28,22 @@ void region_write(check *self, region to, size_t offset, size_t bytes)
     MUST(weft_buffer_write(to.buffer, offset, to.expected + offset, bytes));
 }
 
+/* The runtime moves only the bytes that a command uses. Copying the whole buffer on the device
+ * brings the guards there too, and later shows what has become of them. */
+static weft_buffer *copy_on_device(check *self, weft_buffer *whole)
+{
+    size_t bytes = weft_buffer_size(whole);
+    weft_buffer *copy;
+    MUST(weft_buffer_create(self->context, bytes, &copy));
+    MUST(weft_queue_copy(self->queue, copy, 0, whole, 0, bytes, NULL));
+    return copy;
+}
+
 region region_create(check *self, size_t bytes)
 {
-    region whole = region_bare(self, bytes + 2 * GUARD_BYTES);
+    region whole = region_bare(self, (bytes / GUARD_BYTES + 3) * GUARD_BYTES);
     region_write(self, whole, 0, whole.bytes);
+    weft_buffer_destroy(copy_on_device(self, whole.buffer));
     return region_slice(self, whole, GUARD_BYTES, bytes);
 }
 
@@ -43,30 +55,37 @@ region region_from(check *self, const void *contents, size_t bytes)
     return made;
 }
 
-void region_verify(check *self, region judged, const char *when, ...)
+static void expect_contents(check *self, region judged, weft_buffer *whole, const char *occasion,
+                            const char *remark)
 {
-    size_t bytes = weft_buffer_size(judged.whole);
+    size_t bytes = weft_buffer_size(whole);
     const uint8_t *expected = judged.expected - judged.offset;
     void *mapped;
-    MUST(weft_buffer_map(judged.whole, WEFT_ACCESS_READ, &mapped));
+    MUST(weft_buffer_map(whole, WEFT_ACCESS_READ, &mapped));
     const uint8_t *actual = mapped;
-    size_t index = 0;
-    while (index < bytes && actual[index] == expected[index])
-        index++;
-    uint8_t found = index < bytes ? actual[index] : 0;
-    MUST(weft_buffer_unmap(judged.whole));
-    if (index == bytes)
-        return;
+    if (memcmp(actual, expected, bytes) != 0) {
+        size_t index = 0;
+        while (actual[index] == expected[index])
+            index++;
+        check_fail(self, "%s, byte %td of a buffer of %zu%s is 0x%02x, not 0x%02x%s", occasion,
+                   (ptrdiff_t)(index - judged.offset), judged.bytes,
+                   index - judged.offset < judged.bytes ? "" : ", which is outside it,",
+                   actual[index], expected[index], remark);
+    }
+    MUST(weft_buffer_unmap(whole));
+}
 
+void region_verify(check *self, region judged, const char *when, ...)
+{
     char occasion[256];
     va_list values;
     va_start(values, when);
     vsnprintf(occasion, sizeof occasion, when, values);
     va_end(values);
-    check_fail(self, "%s, byte %td of a buffer of %zu%s is 0x%02x, not 0x%02x", occasion,
-               (ptrdiff_t)(index - judged.offset), judged.bytes,
-               index - judged.offset < judged.bytes ? "" : ", which is outside it,", found,
-               expected[index]);
+    expect_contents(self, judged, judged.whole, occasion, "");
+    weft_buffer *copy = copy_on_device(self, judged.whole);
+    expect_contents(self, judged, copy, occasion, ", in a copy made on the device");
+    weft_buffer_destroy(copy);
 }
 
 weft_launch *region_prepare_mix(check *self, region to, region from, uint8_t key)

@@ -97,3 +97,19 @@ CHECK(MixedPrecision)
     EXACT(float, sum);
     STATED(float, 4190209.5f, (float)HIDDEN(half, 2047) * (float)HIDDEN(half, 2047) + 0.5f);
 }
+
+/* Each round reads what another group wrote, and keeps private and local values meanwhile. */
+CHECK_IN_GROUPS(CooperativeGroups)
+{
+    local uint kept[GROUP_ITEMS];
+    kept[LOCAL_ITEM] = OPERAND(uint, 0);
+    uint value = ITEM;
+    for (int round = 0; round < HIDDEN(int, 3); round++) {
+        scratch[ITEM] = value;
+        grid_barrier();
+        value = scratch[(ITEM + 100) % ITEMS];
+        grid_barrier();
+    }
+    STATED(uint, (ITEM + 300) % ITEMS, value);
+    STATED(uint, TABLE(uint)[ITEM ^ 1], kept[LOCAL_ITEM ^ 1]);
+}

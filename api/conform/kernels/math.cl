@@ -5,7 +5,7 @@
 /* Adding zero hides which zero fmin() and fmax() choose, which OpenCL leaves open. */
 #define ARITHMETIC(T, division_ulps)                                                               \
     REALS(T);                                                                                      \
-    T whole;                                                                                       \
+    T whole, zero = HIDDEN(T, 0);                                                                  \
     int exponent;                                                                                  \
     EXACT(T, x + y);                                                                               \
     EXACT(T, x - y);                                                                               \
@@ -26,10 +26,10 @@
     EXACT(T, fabs(x));                                                                             \
     EXACT(T, copysign(x, y));                                                                      \
     EXACT(T, fdim(x, y));                                                                          \
-    EXACT(T, fmin(x, y) + 0);                                                                      \
-    EXACT(T, fmax(x, y) + 0);                                                                      \
-    EXACT(T, maxmag(x, y) + 0);                                                                    \
-    EXACT(T, minmag(x, y) + 0);                                                                    \
+    EXACT(T, fmin(x, y) + zero);                                                                   \
+    EXACT(T, fmax(x, y) + zero);                                                                   \
+    EXACT(T, maxmag(x, y) + zero);                                                                 \
+    EXACT(T, minmag(x, y) + zero);                                                                 \
     EXACT(T, fmod(x, y));                                                                          \
     EXACT(T, remainder(x, y));                                                                     \
     EXACT(T, logb(x));                                                                             \
@@ -95,14 +95,14 @@
     NEAR(T, 2, degrees(x));                                                                        \
     NEAR(T, 2, radians(x))
 
-/* Small whole numbers, so that it does not matter which products are fused. */
+/* Follows ARITHMETIC. With small whole numbers, it does not matter which products are fused. */
 #define GEOMETRY(T)                                                                                \
     T##4 p = convert_##T##4(VECTOR(int, 4, 0) % 100);                                              \
     T##4 q = convert_##T##4(VECTOR(int, 4, 1) % 100);                                              \
-    EXACT(T, dot(p, q) + 0);                                                                       \
-    EXACT(T##3, cross(p.xyz, q.xyz) + 0);                                                          \
-    EXACT(T, mad(p.x, p.y, p.z) + p.w * q.w + 0);                                                  \
-    EXACT(T##4, mix(p, q, (T)0.25f) + 0);                                                          \
+    EXACT(T, dot(p, q) + zero);                                                                    \
+    EXACT(T##3, cross(p.xyz, q.xyz) + zero);                                                       \
+    EXACT(T, mad(p.x, p.y, p.z) + p.w * q.w + zero);                                               \
+    EXACT(T##4, mix(p, q, (T)0.25f) + zero);                                                       \
     EXACT(T##4, clamp(p, (T)-5, (T)9));                                                            \
     NEAR(T, 16, smoothstep((T)-128, (T)128, p.x));                                                 \
     NEAR(T, 6, length(p));                                                                         \

@@ -29,21 +29,20 @@ global char *note(global char *notes, constant char *text)
 }
 
 #define NOTES , global char *notes
-#define STATE(T, ulps, text, value, stated)                                                       \
-    (notes = note(notes, #T " " #ulps " " text "\n"), (void)(value), STORE(T, stated))
 #define RESULT(T, ulps, text, value)                                                               \
     (notes = note(notes, #T " " #ulps " " text "\n"), STORE(T, value))
+#define EITHER(stated, value) ((void)(value), stated)
 #else
 #define NOTES
-#define STATE(T, ulps, text, value, stated) STORE(T, value)
 #define RESULT(T, ulps, text, value) STORE(T, value)
+#define EITHER(stated, value) value
 #endif
 
 /* A result that must have the same bits, one within an error bound, and one whose value is stated
  * here and so does not depend on `reference`. */
 #define EXACT(T, ...) RESULT(T, 0, #__VA_ARGS__, (__VA_ARGS__))
 #define NEAR(T, ulps, ...) RESULT(T, ulps, #__VA_ARGS__, (__VA_ARGS__))
-#define STATED(T, stated, ...) STATE(T, 0, #__VA_ARGS__, (__VA_ARGS__), stated)
+#define STATED(T, stated, ...) RESULT(T, =, #__VA_ARGS__, EITHER(stated, (__VA_ARGS__)))
 
 #define CHECK(name)                                                                                \
     kernel void name(global const uchar *in, global uchar *out, global uint *scratch NOTES)
