@@ -17,6 +17,7 @@ include %D%/opencl/local.mk
 include %D%/cuda/local.mk
 include %D%/features/local.mk
 include %D%/cli/local.mk
+include %D%/conform/local.mk
 include %D%/vulkan/local.mk
 endif
 include %D%/bench/local.mk
