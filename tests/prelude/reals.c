@@ -308,8 +308,8 @@ Test(reals, stay_within_bounds_on_reference)
 
 Test(reals, stay_within_bounds_on_cpu)
 {
-    const char *points = getenv("WEFT_SWEEP_POINTS");
-    sweep_all("cpu", points ? strtoul(points, NULL, 10) : 10000, points != NULL);
+    const char *points = getenv("WEFT_SWEEP_POINTS"), *device = getenv("WEFT_SWEEP_DEVICE");
+    sweep_all(device ? device : "cpu", points ? strtoul(points, NULL, 10) : 10000, points != NULL);
 }
 
 Test(reals, of_float_never_use_double)
