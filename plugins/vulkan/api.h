@@ -102,7 +102,7 @@ typedef struct vulkan_device_functions {
         }                                                                                          \
     } while (0)
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
 static inline uint64_t smaller(uint64_t a, uint64_t b)
 {

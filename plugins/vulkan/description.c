@@ -41,7 +41,18 @@ static void describe_bindings(const vulkan_adapter *adapter, weft_target *target
     target->max_binding_bytes = limits->maxStorageBufferRange / 4 * 4;
 }
 
-/* Vulkan promises neither a fused fma nor exact division, so those traits are never claimed. */
+/* Vulkan promises neither a fused fma nor exact division. NVIDIA's fma is one instruction, and
+ * lavapipe folds what the float controls forbid. */
+static weft_target_traits float_traits(const vulkan_adapter *adapter)
+{
+    VkDriverId driver = adapter->properties12.driverID;
+    const vulkan_float_controls *controls = &adapter->float_controls;
+    bool folds = driver == VK_DRIVER_ID_MESA_LLVMPIPE || !(controls->keeps_special_values & 32);
+    return (controls->keeps_subnormals & 32 ? WEFT_TARGET_SUBNORMALS : 0) |
+           (driver == VK_DRIVER_ID_NVIDIA_PROPRIETARY ? WEFT_TARGET_FUSED_FMA : 0) |
+           (folds ? WEFT_TARGET_FOLDS_FLOATS : 0);
+}
+
 static void describe_target(const vulkan_adapter *adapter, weft_target *target)
 {
     const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
@@ -55,8 +66,7 @@ static void describe_target(const vulkan_adapter *adapter, weft_target *target)
             target->traits |= meanings[i].traits;
         }
     }
-    if (adapter->float_controls.keeps_subnormals & 32)
-        target->traits |= WEFT_TARGET_SUBNORMALS;
+    target->traits |= float_traits(adapter);
     target->max_group_items = limits->maxComputeWorkGroupInvocations;
     for (int axis = 0; axis < 3; axis++) {
         target->max_group_size[axis] = limits->maxComputeWorkGroupSize[axis];

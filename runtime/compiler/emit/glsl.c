@@ -3,6 +3,7 @@
  * Every float is a `precise` variable of its own, so that nothing contracts or reassociates. Memory
  * is typed: an object is an array, and a buffer has a view for each shape of access, which is a
  * block at its binding or a type of reference to its address. */
+#include "compiler/compiler.h"
 #include "compiler/emit/emitter.h"
 
 #include <inttypes.h>
@@ -25,6 +26,24 @@
             .support = "spirv_instruction(" instruction ")\n$type " name                           \
                        "(spirv_by_reference $type place, int scope, int order, $type value);"      \
     }
+
+/* The driver cannot know that `zero` is, so it knows nothing of these operands. */
+#define VEILS(to_bits, from_bits)                                                                  \
+    "$type left($type a) { return " from_bits "(" to_bits "(a) | zero); }\n"                       \
+    "$type right($type a) { return " from_bits "(" to_bits "(a) ^ zero); }"
+#define VEILED(op, text)                                                                           \
+    {op, ON_F32, text, .applies = folds_floats,                                                    \
+     .support = VEILS("floatBitsToUint", "uintBitsToFloat")},                                      \
+    {                                                                                              \
+        op, ON_F64, text, .applies = folds_floats,                                                 \
+                          .support = VEILS("doubleBitsToUint64", "uint64BitsToDouble")             \
+    }
+
+static bool folds_floats(const emitter *e, const ir_node *node)
+{
+    (void)node;
+    return e->target->traits & WEFT_TARGET_FOLDS_FLOATS;
+}
 
 static const emit_rule rules[] = {
     /* GLSL's % is not defined for negative numbers. */
@@ -49,6 +68,11 @@ static const emit_rule rules[] = {
     {IR_POPCOUNT, ON_I64,
      .text = "ivec2 counts = bitCount(unpackUint2x32(a));\nreturn $type(counts.x + counts.y);"},
 
+    VEILED(IR_FADD, "left($0) + right($1)"),
+    VEILED(IR_FSUB, "left($0) - right($1)"),
+    VEILED(IR_FMUL, "left($0) * right($1)"),
+    VEILED(IR_FDIV, "left($0) / right($1)"),
+    VEILED(IR_MAD, "fma(left($0), right($1), right($2))"),
     /* GLSL's fma may round once or twice, as mad may. */
     {IR_MAD, ON_FLOATS, .text = "fma($0, $1, $2)"},
     {IR_FABS, ON_FLOATS, .text = "abs($0)"},
@@ -128,6 +152,10 @@ static void write_preamble(emitter *e)
     for (uint32_t i = 0; i < address_count(e); i++)
         emit_line(e, "    uint64_t %s;", emit_binding(e, i)->name);
     emit_line(e, "};");
+    /* The high word of the number of dimensions. */
+    if (folds_floats(e, NULL))
+        emit_line(e, "uint zero = arguments[%zu];",
+                  offsetof(compiler_constants, dimensions) / 4 + 1);
 }
 
 static void write_entry(emitter *e)

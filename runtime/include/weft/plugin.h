@@ -101,7 +101,9 @@ enum {
     WEFT_TARGET_DOUBLE_ATOMIC_ADD = 32,
     WEFT_TARGET_FUSED_FMA = 64,       /* The dialect's fma rounds once. */
     WEFT_TARGET_EXACT_DIVISION = 128, /* Float division and sqrt are correctly rounded. */
-    WEFT_TARGET_SUBNORMALS = 256      /* Float arithmetic keeps them. */
+    WEFT_TARGET_SUBNORMALS = 256,     /* Float arithmetic keeps them. */
+    /* For GLSL, a fault: the driver takes x + 0 for x, or x * 0 or x - x for 0, even if precise. */
+    WEFT_TARGET_FOLDS_FLOATS = 512
 };
 
 /* What the compiler must know to write code for a device. */
