@@ -28,6 +28,19 @@ weft_features compiler_emulated_features(const weft_target *target)
     return (possible & ~target->features) | (adds_floats ? 0 : WEFT_FEATURE_ATOMIC_OPERATIONS);
 }
 
+static ir_type parameter_type(const front_kernel *signature, size_t index)
+{
+    size_t place = 0;
+    for (size_t i = 0; i < index; i++)
+        place += compiler_parameter_values(&signature->parameters[i]);
+    return signature->function->body->parameters.items[place]->type;
+}
+
+bool compiler_same_space(const compiler_kernel *kernel, size_t first, size_t second)
+{
+    return parameter_type(&kernel->signature, first) == parameter_type(&kernel->signature, second);
+}
+
 static void describe_kernel(const ir_module *module, compiler_kernel *kernel)
 {
     front_kernel *signature = &kernel->signature;

@@ -25,6 +25,9 @@ size_t compiler_parameter_values(const weft_parameter *parameter);
 /* What Weft makes up for on a target. */
 weft_features compiler_emulated_features(const weft_target *target);
 
+/* Whether two buffer parameters point into one address space. */
+bool compiler_same_space(const compiler_kernel *kernel, size_t first, size_t second);
+
 /* A checked source. It never changes, so threads may share it. */
 typedef struct compiler_unit {
     const ir_module *module;
@@ -44,7 +47,8 @@ weft_status compiler_build(arena *memory, const front_request *request,
 typedef enum compiler_buffer {
     COMPILER_BUFFER_PLAIN,
     COMPILER_BUFFER_NULL,
-    COMPILER_BUFFER_DISPLACED /* Its binding starts earlier, by a uint64_t in the constants. */
+    COMPILER_BUFFER_DISPLACED, /* Its binding starts earlier, by a uint64_t in the constants. */
+    COMPILER_BUFFER_REPEATS    /* Plus the number of an earlier parameter with the same bytes. */
 } compiler_buffer;
 
 /* All about a launch that its code depends on. */

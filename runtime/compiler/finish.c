@@ -198,20 +198,32 @@ static uint32_t displace_buffer(finisher *f, const ir_node *value, ir_map *map)
     return (uint32_t)place;
 }
 
+/* The kernel reaches the buffer through the earlier binding only. */
+static void repeat_buffer(finisher *f, ir_node *earlier, const weft_parameter *parameter,
+                          const ir_node *value, ir_map *map)
+{
+    f->bindings.items[ir_pointer_base(earlier)->object->binding] |= parameter->access;
+    ir_map_set(map, value, earlier);
+}
+
 static void bind_parameters(finisher *f, ir_map *map)
 {
     const front_kernel *signature = &f->kernel->signature;
     int32_t *places = ARENA_ARRAY(f->memory, int32_t, signature->parameter_count);
     uint32_t *displacement_places = ARENA_ARRAY(f->memory, uint32_t, signature->parameter_count);
+    ir_node **bound = ARENA_ARRAY(f->memory, ir_node *, signature->parameter_count);
     ir_node *const *values = signature->function->body->parameters.items;
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const weft_parameter *parameter = &signature->parameters[i];
         places[i] = parameter->kind == WEFT_ARG_VALUE
                         ? bind_value(f, parameter, values, map)
                         : bind_pointer(f, parameter, f->variant->arguments[i], *values, map);
-        if (parameter->kind == WEFT_ARG_BUFFER &&
-            f->variant->arguments[i] == COMPILER_BUFFER_DISPLACED)
+        uint64_t way = parameter->kind == WEFT_ARG_BUFFER ? f->variant->arguments[i] : 0;
+        if (way == COMPILER_BUFFER_DISPLACED)
             displacement_places[i] = displace_buffer(f, *values, map);
+        else if (way >= COMPILER_BUFFER_REPEATS)
+            repeat_buffer(f, bound[way - COMPILER_BUFFER_REPEATS], parameter, *values, map);
+        bound[i] = ir_map_get(map, *values);
         values += compiler_parameter_values(parameter);
     }
     f->output->places = places;

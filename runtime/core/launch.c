@@ -40,6 +40,22 @@ static bool writes_overlap(const weft_launch *launch, size_t index)
     return false;
 }
 
+/* GLSL may know a pointer only by its binding, so equal ones must share that to compare as equal.
+ */
+static uint64_t find_way(const weft_launch *launch, size_t index, uint64_t displacement)
+{
+    const view *own = &launch->settings[index].view;
+    if (launch->is_child)
+        return COMPILER_BUFFER_DISPLACED;
+    for (size_t i = 0; i < index && device_of(launch)->target.dialect == WEFT_DIALECT_GLSL; i++) {
+        const view *other = &launch->settings[i].view;
+        if (other->storage == own->storage && other->offset == own->offset &&
+            other->bytes >= own->bytes && compiler_same_space(launch->build.facts, i, index))
+            return COMPILER_BUFFER_REPEATS + i;
+    }
+    return displacement ? COMPILER_BUFFER_DISPLACED : COMPILER_BUFFER_PLAIN;
+}
+
 static compiler_variant find_shape(const weft_launch *launch, const grouping *groups)
 {
     const weft_kernel *info = &launch->kernel->info;
@@ -56,9 +72,7 @@ static compiler_variant find_shape(const weft_launch *launch, const grouping *gr
         launch->shape_arguments[i] = is_buffer ? COMPILER_BUFFER_NULL : set->local_bytes;
         if (set->view.storage) {
             uint64_t displacement = view_displacement(&set->view, device_of(launch));
-            launch->shape_arguments[i] = displacement || launch->is_child
-                                             ? COMPILER_BUFFER_DISPLACED
-                                             : COMPILER_BUFFER_PLAIN;
+            launch->shape_arguments[i] = find_way(launch, i, displacement);
             shape.small_buffers &= displacement + set->view.bytes <= IR_SMALL_BUFFER_BYTES;
             shape.disjoint_buffers &= !writes_overlap(launch, i);
         }
