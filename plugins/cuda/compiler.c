@@ -39,7 +39,6 @@ weft_status compiler_find(compiler *found, int driver_version, int chip, weft_pl
     const char *chosen = os_variable("WEFT_NVRTC");
     if (chosen ? os_examine(chosen, &found->file) : search(found))
         return WEFT_OK;
-    found->file.path[0] = '\0';
     return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
                             "there is no NVRTC for this driver and sm_%d%s%s: install libnvrtc "
                             "from CUDA %d (NVIDIA's package cuda-nvrtc), and if it is in an "

@@ -25,7 +25,7 @@ typedef struct image {
 } image;
 
 /* Chooses a library that suits the driver and the chip, without loading it. If there is none, says
- * what to install and leaves the file's path empty. */
+ * what to install. */
 weft_status compiler_find(compiler *found, int driver_version, int chip, weft_plugin_error *error);
 
 /* The first call loads the library. */

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { PREFERRED_GROUP_ITEMS = 256, MAX_STACK_BYTES = 500 << 10 };
+enum { PREFERRED_GROUP_ITEMS = 256, MAX_STACK_BYTES = 500 << 10, NVIDIA_PCI_ID = 0x10de };
 
 /* Reads attributes until one fails. */
 typedef struct reader {
@@ -21,12 +21,12 @@ static uint32_t attribute(reader *from, unsigned which)
     return (uint32_t)value;
 }
 
+/* Newer chips have bfloat16 and matrix units too, but the dialect makes no use of them. */
 static weft_features features_of(uint32_t chip, bool has_unified_memory)
 {
     return WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_LONG_INTEGER |
-           WEFT_FEATURE_ATOMIC_OPERATIONS |
+           WEFT_FEATURE_ATOMIC_OPERATIONS | WEFT_FEATURE_SIGNED_BYTE |
            (chip >= 53 ? WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_MIXED_PRECISION : 0) |
-           (chip >= 61 ? WEFT_FEATURE_SIGNED_BYTE : 0) | (chip >= 80 ? WEFT_FEATURE_BFLOAT16 : 0) |
            (has_unified_memory ? WEFT_FEATURE_UNIFIED_MEMORY : 0);
 }
 
@@ -89,7 +89,9 @@ static void find_compiler(weft_plugin_device *device, int driver_version)
     const os_file *file = &device->compiler.file;
     size_t length = (size_t)snprintf(device->driver, sizeof device->driver, "CUDA %d.%d, sm_%d",
                                      driver_version / 1000, driver_version % 1000 / 10, chip);
-    if (compiler_find(&device->compiler, driver_version, chip, &device->no_compiler) == WEFT_OK)
+    device->description.lacks_compiler =
+        compiler_find(&device->compiler, driver_version, chip, &device->no_compiler) != WEFT_OK;
+    if (!device->description.lacks_compiler)
         (void)snprintf(device->driver + length, sizeof device->driver - length,
                        ", %.255s of %" PRIu64 " bytes", strrchr(file->path, '/') + 1, file->bytes);
     else
@@ -121,6 +123,7 @@ gpu_result device_read(weft_plugin_device *device, const driver_api *api, int dr
         .memory_bytes = memory_bytes,
         .max_buffer_bytes = memory_bytes,
         .target = &device->target,
+        .vendor_id = NVIDIA_PCI_ID,
     };
     GPU_TRY(from.result);
     read_identity(device);
@@ -130,7 +133,7 @@ gpu_result device_read(weft_plugin_device *device, const driver_api *api, int dr
 
 weft_status device_retain(weft_plugin_device *device, weft_plugin_error *error)
 {
-    if (*device->no_compiler.message)
+    if (device->description.lacks_compiler)
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED, "%s", device->no_compiler.message);
     gpu_result result = device->api->context_retain(&device->context, device->handle);
     if (result != GPU_SUCCESS)

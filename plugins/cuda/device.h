@@ -28,7 +28,7 @@ struct weft_plugin_device {
     char driver[384];
     char pci_address[32];
     uint8_t uuid[16];
-    weft_plugin_error no_compiler; /* Why it has none, or "". */
+    weft_plugin_error no_compiler; /* Why, if it lacks one. */
 
     /* While it is open. */
     gpu_context context;

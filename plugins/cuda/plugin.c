@@ -18,7 +18,7 @@ static weft_status read_devices(weft_plugin_driver *driver, int version, int cou
         if (result != GPU_SUCCESS)
             return vendor_fail(&driver->api, result, "describe a GPU", "", WEFT_ERROR_DEVICE,
                                error);
-        can_compile |= !*driver->devices[i].no_compiler.message;
+        can_compile |= !driver->devices[i].description.lacks_compiler;
     }
     if (!can_compile)
         *error = driver->devices[0].no_compiler;
