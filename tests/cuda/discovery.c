@@ -92,6 +92,20 @@ Test(discovery, nvrtc_suits_both_the_driver_and_the_chip)
     CONTAINS(find_device("cuda:0")->driver, "libnvrtc.so.11.2");
 }
 
+Test(discovery, a_gpu_without_an_nvrtc_keeps_its_number)
+{
+    unsetenv("WEFT_NVRTC");
+    setenv("LD_LIBRARY_PATH", scratch(""), 1);
+    cr_assert_eq(mknod(scratch("libnvrtc.so.13"), S_IFREG | 0600, 0), 0);
+    driver->chips[0] = 35;
+    if (strstr(find_device("cuda:0")->driver, "libnvrtc"))
+        cr_skip_test("an NVRTC for sm_35 is installed");
+    CONTAINS(find_device("cuda:0")->warning, "install libnvrtc from CUDA 11");
+    weft_queue *queue = NULL;
+    FAILS(weft_queue_create(context, "cuda:0", &queue), WEFT_ERROR_UNSUPPORTED, "no NVRTC");
+    make_queue("cuda:1");
+}
+
 Test(discovery, chosen_nvrtc_is_too_new)
 {
     weft_launch *launch = NULL;

@@ -30,8 +30,11 @@ static weft_status try_everything(void)
 {
     int values[] = {0, 0, 0, 0, 0, 0, 70, 80};
     weft_queue *queue = NULL;
+    weft_buffer *unified = NULL;
     weft_buffer *second = make_buffer(NULL, sizeof values);
     TRY(weft_queue_create(context, "cuda", &queue));
+    TRY(weft_buffer_create_unified(context, "cuda:0", 4, &unified));
+    TRY(weft_buffer_create_unified(context, "cuda:1", 4, &unified));
     TRY(compute(queue, make_buffer(values, sizeof values), second));
     TRY(weft_buffer_read(second, 0, values, sizeof values));
     cr_assert_arr_eq(values, ((int[]){11, 21, 11, 21, 0x102, 0x103, 71, 81}), sizeof values);
@@ -61,7 +64,7 @@ static int fail_each_call(injection *plan, gpu_result result, weft_status expect
                         (strstr(plan->failed, "cuDevice") && !strstr(plan->failed, "Ctx"));
         cr_assert(status == WEFT_OK || status == (is_start ? WEFT_ERROR_NOT_FOUND : expected),
                   "after %s: %s", plan->failed, weft_error_message());
-        cr_assert_eq(compiler()->programs, plan->failed && strstr(plan->failed, "nvrtcDestroy"));
+        cr_assert_eq(compiler()->programs, strstr(plan->failed, "nvrtcDestroy") != NULL);
         compiler()->programs = 0;
         failures += status != WEFT_OK;
     }
@@ -102,16 +105,15 @@ Test(errors, too_many_registers_for_the_group)
     OK(weft_launch_run(launch));
 }
 
-Test(errors, full_memory_can_be_freed)
+Test(errors, buffers_that_do_not_fit_together)
 {
     weft_queue *queue = make_queue("cuda");
-    weft_buffer *first = make_buffer(NULL, STAND_IN_MEMORY_BYTES / 2);
+    weft_buffer *first = make_buffer(NULL, STAND_IN_MEMORY_BYTES / 2 + 1);
     weft_buffer *second = make_buffer(NULL, STAND_IN_MEMORY_BYTES / 2 + 1);
-    OK(weft_queue_fill(queue, first, 0, 1, "x", 1, NULL));
-    OK(weft_queue_fill(queue, second, 0, 1, "x", 1, NULL));
+    OK(weft_queue_copy(queue, first, 0, second, 0, 1, NULL));
     FAILS(weft_queue_finish(queue), WEFT_ERROR_MEMORY, "cannot allocate 536870913 bytes");
-    weft_buffer_destroy(first);
-    OK(weft_queue_fill(queue, second, 0, 1, "x", 1, NULL));
+    weft_buffer_destroy(second);
+    OK(weft_queue_fill(queue, first, 0, 1, "x", 1, NULL));
     OK(weft_queue_finish(queue));
 }
 

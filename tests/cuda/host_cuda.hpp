@@ -90,7 +90,9 @@ inline u16 ptx_fma_rn_f16(u16 a, u16 b, u16 c)
         *(any *)at = result;                                                                       \
         return a;                                                                                  \
     }
-#define ORDERED_ATOMICS(type) ATOMIC(atomicMin, type, b < a ? b : a) ATOMIC(atomicMax, type, b > a ? b : a)
+#define ORDERED_ATOMICS(type)                                                                      \
+    ATOMIC(atomicMin, type, b < a ? b : a)                                                         \
+    ATOMIC(atomicMax, type, b > a ? b : a)
 #define UNSIGNED_ATOMICS(type)                                                                     \
     ORDERED_ATOMICS(type)                                                                          \
     ATOMIC(atomicAdd, type, a + b)                                                                 \

@@ -29,5 +29,15 @@ check_PROGRAMS += %D%/cuda %D%/translate
 %C%_translate_LDADD = -ldl
 cuda_test_flags = -idirafter $(CUDA_HOME)/include -DTEST_CUDA_HOME='"$(CUDA_HOME)"'
 
-TESTS += %D%/cuda
-EXTRA_DIST += %D%/host-compile.sh %D%/host_cuda.hpp
+TESTS += %D%/cuda %D%/conform.sh %D%/toolkit.sh
+EXTRA_DIST += %D%/conform.sh %D%/host-compile.sh %D%/host_cuda.hpp %D%/toolkit.sh
+# Through a variable, so that Automake still writes its own rule for this log.
+cuda_toolkit_log = %D%/toolkit.sh.log
+$(cuda_toolkit_log): %D%/conform.sh.log
+
+# The long run, which needs the toolkit. For example: make cuda-check CUDA_SEEDS=500
+CUDA_SEEDS = 100
+cuda-check: all %D%/driver.la %D%/nvrtc.la %D%/translate$(EXEEXT) \
+		tests/differential/compare$(EXEEXT)
+	CUDA_SEEDS=$(CUDA_SEEDS) $(srcdir)/%D%/conform.sh
+	PTXAS='$(CUDA_HOME)/bin/ptxas' $(srcdir)/%D%/toolkit.sh

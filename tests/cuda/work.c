@@ -96,6 +96,26 @@ Test(work, a_range_past_the_grid_limit_is_split)
     cr_assert_eq(wrong, 0);
 }
 
+/* The stand-in refuses managed memory on its second device. */
+Test(work, unified_memory_is_used_in_place_with_or_without_concurrent_access)
+{
+    static const char *const devices[] = {"cuda:0", "cuda:1"};
+    for (size_t i = 0; i < COUNT_OF(devices); i++) {
+        weft_buffer *buffer = NULL;
+        void *before = NULL;
+        void *after = NULL;
+        OK(weft_buffer_create_unified(context, devices[i], 2 * sizeof(int), &buffer));
+        OK(weft_buffer_map(buffer, WEFT_ACCESS_WRITE, &before));
+        ((int *)before)[1] = 7;
+        OK(weft_buffer_unmap(buffer));
+        int commands = driver->commands;
+        increment(make_queue(devices[i]), buffer);
+        OK(weft_buffer_map(buffer, WEFT_ACCESS_READ, &after));
+        cr_assert(after == before && driver->commands == commands + 1);
+        cr_assert_arr_eq(after, ((int[]){1, 8}), 2 * sizeof(int));
+    }
+}
+
 Test(work, the_applications_context_stays_current)
 {
     gpu_device device = 0;
