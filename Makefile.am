@@ -49,6 +49,7 @@ include plugins/cuda/local.mk
 include plugins/vulkan/local.mk
 include api/local.mk
 include examples/local.mk
+include packaging/local.mk
 include tests/local.mk
 
 # libweft finds plugins in the folder "weft" beside itself. These links give the build tree that

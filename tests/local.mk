@@ -23,9 +23,9 @@ endif
 include %D%/bench/local.mk
 include %D%/piglit/local.mk
 
-EXTRA_DIST += %D%/install.sh
+EXTRA_DIST += %D%/install.sh %D%/portable.sh
 if HAVE_LLVM
-TESTS += %D%/install.sh
+TESTS += %D%/install.sh %D%/portable.sh
 AM_TESTS_ENVIRONMENT += export MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
 	TEST_CC='$(CC) $(WEFT_CFLAGS)' TEST_SOURCE_DIR='$(abs_srcdir)' TEST_BINDIR='$(bindir)' \
 	TEST_LIBDIR='$(libdir)' TEST_PKGCONFIGDIR='$(pkgconfigdir)';
