@@ -35,7 +35,8 @@ static void keep_text(void *user, const char *text, size_t bytes)
 static void build_locale(void)
 {
     (void)mkdir(LOCALES, 0777); /* It is usually there already. */
-    char *command[] = {"localedef", "-i", "de_DE", "-f", "ISO-8859-1", LOCALES "/comma", NULL};
+    char path[] = LOCALES "/comma";
+    char *command[] = {"localedef", "-i", "de_DE", "-f", "ISO-8859-1", path, NULL};
     pid_t child;
     int status = 0;
     if (posix_spawnp(&child, command[0], NULL, NULL, command, environ) != 0 ||

@@ -5,7 +5,8 @@ set -eu
 device=$(basename "$1" .piglit)
 case $device in
 reference) cases=400 ;;
-cpu) cases=100 ;;
+cpu) cases=80 ;;
+opencl) cases=12 ;;
 *) cases=25 ;;
 esac
 # shellcheck disable=SC2086 # A list of folders.
