@@ -40,7 +40,9 @@ include runtime/compiler/local.mk
 include runtime/compiler/front/local.mk
 include runtime/compiler/prelude/local.mk
 include runtime/compiler/emit/local.mk
+include runtime/compiler/fusion/local.mk
 include runtime/core/local.mk
+include runtime/pipeline/local.mk
 include plugins/reference/local.mk
 include plugins/cpu/local.mk
 include plugins/cpu/codegen/local.mk

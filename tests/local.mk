@@ -16,6 +16,7 @@ include %D%/emit/local.mk
 include %D%/opencl/local.mk
 include %D%/cuda/local.mk
 include %D%/features/local.mk
+include %D%/pipeline/local.mk
 include %D%/cli/local.mk
 include %D%/conform/local.mk
 include %D%/vulkan/local.mk

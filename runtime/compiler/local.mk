@@ -3,6 +3,7 @@ noinst_LTLIBRARIES += libweft-ir.la
 libweft_ir_la_SOURCES = \
 	%D%/records.h \
 	%D%/support/arena.c %D%/support/arena.h \
+	%D%/support/spelling.c %D%/support/spelling.h \
 	%D%/ir/build.c \
 	%D%/ir/evaluate.c \
 	%D%/ir/parse.c %D%/ir/print.c %D%/ir/syntax.c %D%/ir/syntax.h \

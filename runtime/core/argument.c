@@ -22,6 +22,16 @@ static const char *const kinds[] = {
     [WEFT_ARG_LOCAL] = "a size of local memory",
 };
 
+const char *argument_type_name(weft_type type)
+{
+    return types[type].name;
+}
+
+size_t argument_type_bytes(weft_type type)
+{
+    return types[type].bytes;
+}
+
 /* These say what is wrong, and argument_check() then says where. */
 
 static weft_status check_value(const weft_parameter *parameter, const weft_arg *arg)
@@ -62,8 +72,8 @@ static weft_status check_buffer(const weft_queue *queue, const weft_parameter *p
     return WEFT_OK;
 }
 
-static weft_status check_against(const weft_queue *queue, const weft_parameter *parameter,
-                                 const weft_arg *arg)
+weft_status argument_check_against(const weft_queue *queue, const weft_parameter *parameter,
+                                   const weft_arg *arg)
 {
     if (arg->kind != parameter->kind)
         return FAIL(WEFT_ERROR_ARGUMENT, "expected %s, but got %s", kinds[parameter->kind],
@@ -82,7 +92,7 @@ weft_status argument_check(const weft_queue *queue, const weft_kernel *info, siz
                            const weft_arg *arg)
 {
     const weft_parameter *parameter = info->parameters[index];
-    weft_status status = check_against(queue, parameter, arg);
+    weft_status status = argument_check_against(queue, parameter, arg);
     if (status == WEFT_OK)
         return WEFT_OK;
     char problem[256];

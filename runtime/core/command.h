@@ -159,6 +159,10 @@ weft_status schedule_submit(const command *model, weft_event **event);
 /* Queues a command that the caller lends, and waits for it. */
 weft_status schedule_run(command *lent);
 
+/* The same in two halves. In between, the command must be left alone. */
+weft_status schedule_lend(command *lent);
+weft_status schedule_reclaim(command *lent);
+
 /* Waits until the host may make the access, and holds back the commands that conflict with it until
  * schedule_end_access(), which must always follow. False if the storage is withdrawn. */
 bool schedule_begin_access(weft_context *context, command *access);

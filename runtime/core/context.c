@@ -36,13 +36,18 @@ void handle_open(handle *opened, weft_context *context, void (*close)(handle *ha
     pthread_mutex_unlock(&context->lock);
 }
 
+void handle_adopt(handle *adopted)
+{
+    pthread_mutex_lock(&adopted->context->lock);
+    list_remove(&adopted->link);
+    pthread_mutex_unlock(&adopted->context->lock);
+}
+
 void handle_close(handle *closed)
 {
     if (!closed || closed->context->generation != process_generation())
         return;
-    pthread_mutex_lock(&closed->context->lock);
-    list_remove(&closed->link);
-    pthread_mutex_unlock(&closed->context->lock);
+    handle_adopt(closed);
     closed->close(closed);
 }
 

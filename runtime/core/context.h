@@ -66,6 +66,9 @@ void context_log(const weft_context *context, weft_log_level level, const char *
 
 void handle_open(handle *opened, weft_context *context, void (*close)(handle *handle));
 
+/* Takes a handle from the context, for an owner that will close it. */
+void handle_adopt(handle *adopted);
+
 /* Does nothing for NULL, or in a forked child. */
 void handle_close(handle *closed);
 

@@ -15,13 +15,13 @@ struct weft_launch {
     kernel_build build;
     grouping groups;
     setting *settings;
-    bool is_child;
+    bool is_child, is_started;
     uint64_t *shape_arguments; /* Room for compiler_variant.arguments. */
     command command;
     size_t constant_capacity;
     compile_cost cost;
     weft_launch_info info;
-    char *explanation;
+    arena explanation;
 };
 
 static const device *device_of(const weft_launch *launch)
@@ -200,7 +200,7 @@ static void close_launch(handle *closed)
     queue_release(launch->command.queue);
     program_release(launch->kernel->program);
     free(launch->command.data);
-    free(launch->explanation);
+    arena_free(&launch->explanation);
     free(launch);
 }
 
@@ -365,31 +365,81 @@ weft_status weft_launch_run(weft_launch *launch)
     return schedule_run(&launch->command);
 }
 
+weft_status launch_set_args(weft_launch *launch, const weft_arg *args)
+{
+    const weft_kernel *info = &launch->kernel->info;
+    for (size_t i = 0; i < info->parameter_count; i++) {
+        TRY(argument_check(launch->command.queue, info, i, &args[i]));
+        storage *before = launch->settings[i].view.storage;
+        store(launch, i, &args[i]);
+        storage_release(before);
+    }
+    return prepare(launch, &launch->groups);
+}
+
+weft_status launch_await(weft_launch *launch)
+{
+    bool was_started = launch->is_started;
+    launch->is_started = false;
+    return was_started ? schedule_reclaim(&launch->command) : WEFT_OK;
+}
+
+void launch_abandon(weft_launch *launch)
+{
+    char message[sizeof launch->explanation.message];
+    (void)snprintf(message, sizeof message, "%s", weft_error_message());
+    if (launch_await(launch) != WEFT_OK)
+        error_set("%s", message);
+}
+
+weft_status launch_start(weft_launch *launch)
+{
+    TRY(launch_await(launch));
+    TRY(schedule_lend(&launch->command));
+    launch->is_started = true;
+    return WEFT_OK;
+}
+
 static const char *line_end(const char *lines)
 {
     return *lines && lines[strlen(lines) - 1] != '\n' ? "\n" : "";
 }
 
-static char *explain(const weft_launch *launch)
+void launch_explain_code(const weft_launch *launch, text *out)
 {
     const device *where = device_of(launch);
     const variant *chosen = launch->command.variant;
     const grouping *groups = &launch->groups;
+    text_print(out, "Work-groups: %ux%ux%u%s, because %s\n%s%s", groups->group_size[0],
+               groups->group_size[1], groups->group_size[2],
+               groups->padded ? " over a padded range" : "", groups->reason, chosen->report,
+               line_end(chosen->report));
     const char *by_plugin = where->slots->kernel_explain
                                 ? where->slots->kernel_explain(where->opened, chosen->code)
                                 : NULL;
-    if (!by_plugin)
-        by_plugin = "";
-    bool is_scalar = where->info.kind == WEFT_DEVICE_CPU && !where->info.software &&
-                     !(launch->build.unit->optimizations & WEFT_OPT_VECTORIZATION);
-    return system_format(
-        "Device: %s (%s), because %s\nWork-groups: %ux%ux%u%s, because %s\n%s%s%s%s%s", where->id,
-        where->info.name, launch->command.queue->choice.reason, groups->group_size[0],
-        groups->group_size[1], groups->group_size[2], groups->padded ? " over a padded range" : "",
-        groups->reason, chosen->report, line_end(chosen->report), by_plugin, line_end(by_plugin),
-        is_scalar ? "Note: Vectorization is off, so work-items run one at a time, which is several "
-                    "times slower\n"
-                  : "");
+    if (by_plugin)
+        text_print(out, "%s%s", by_plugin, line_end(by_plugin));
+    if (where->info.kind == WEFT_DEVICE_CPU && !where->info.software &&
+        !(launch->build.unit->optimizations & WEFT_OPT_VECTORIZATION))
+        text_print(out, "Note: Vectorization is off, so work-items run one at a time, which is "
+                        "several times slower\n");
+}
+
+static void describe(void *data)
+{
+    weft_launch *launch = data;
+    const device *where = device_of(launch);
+    text out = {.memory = &launch->explanation};
+    text_print(&out, "Device: %s (%s), because %s\n", where->id, where->info.name,
+               launch->command.queue->choice.reason);
+    launch_explain_code(launch, &out);
+    launch->info = (weft_launch_info){
+        .size = sizeof launch->info,
+        .device = &where->info,
+        .compile_seconds = launch->cost.seconds,
+        .cached = !launch->cost.used_device_compiler,
+        .explanation = out.data,
+    };
 }
 
 weft_status weft_launch_describe(weft_launch *launch, const weft_launch_info **info)
@@ -397,18 +447,9 @@ weft_status weft_launch_describe(weft_launch *launch, const weft_launch_info **i
     REQUIRE(info);
     *info = NULL;
     REQUIRE_HANDLE(launch);
-    char *explanation = explain(launch);
-    if (!explanation)
+    arena_free(&launch->explanation);
+    if (arena_run(&launch->explanation, describe, launch) != WEFT_OK)
         return FAIL_MEMORY();
-    free(launch->explanation);
-    launch->explanation = explanation;
-    launch->info = (weft_launch_info){
-        .size = sizeof launch->info,
-        .device = &device_of(launch)->info,
-        .compile_seconds = launch->cost.seconds,
-        .cached = !launch->cost.used_device_compiler,
-        .explanation = explanation,
-    };
     *info = &launch->info;
     return WEFT_OK;
 }

@@ -200,6 +200,21 @@ static weft_status run_step(weft_program *program, void (*step)(void *data))
     return status == WEFT_OK ? WEFT_OK : FAIL(status, "%s", program->memory.message);
 }
 
+/* Finishes a program that has its first build, or frees it if `status` says that it has not. */
+static weft_status open_program(weft_context *context, weft_program *made, weft_status status,
+                                weft_program **program)
+{
+    if (status == WEFT_OK)
+        status = run_step(made, describe_kernels);
+    if (status != WEFT_OK) {
+        program_release(made);
+        return status;
+    }
+    handle_open(&made->handle, context, close_program);
+    *program = made;
+    return WEFT_OK;
+}
+
 static weft_status create(weft_context *context, const char *name, const char *source, size_t bytes,
                           const weft_program_options *options, weft_program **program)
 {
@@ -225,15 +240,20 @@ static weft_status create(weft_context *context, const char *name, const char *s
     weft_status status = run_step(made, keep_request);
     if (status == WEFT_OK)
         status = find_or_build(made, language_features, &unit);
-    if (status == WEFT_OK)
-        status = run_step(made, describe_kernels);
-    if (status != WEFT_OK) {
-        program_release(made);
-        return status;
-    }
-    handle_open(&made->handle, context, close_program);
-    *program = made;
-    return WEFT_OK;
+    return open_program(context, made, status, program);
+}
+
+weft_status program_from_unit(weft_context *context, const compiler_unit *unit,
+                              weft_program **program)
+{
+    weft_program *made = malloc(sizeof *made);
+    if (!made)
+        return FAIL_MEMORY();
+    *made = (weft_program){.owners = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    made->builds = malloc(sizeof *made->builds);
+    if (made->builds)
+        *made->builds = (struct build){.unit = *unit};
+    return open_program(context, made, made->builds ? WEFT_OK : FAIL_MEMORY(), program);
 }
 
 weft_status weft_program_create(weft_context *context, const char *source,
@@ -378,6 +398,12 @@ weft_status kernel_build_for(kernel *wanted, const char *target_name, const weft
         return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", wanted->info.refusal);
     weft_features features = usable_features(target);
     weft_program *program = wanted->program;
+    if (!program->request.source) {
+        const compiler_unit *only = &program->builds->unit;
+        size_t index = (size_t)(wanted - program->kernels);
+        *result = (kernel_build){only, index, &only->kernels[index]};
+        return WEFT_OK;
+    }
     const compiler_unit *unit = NULL;
     pthread_mutex_lock(&program->lock);
     weft_status status = find_or_build(program, features, &unit);

@@ -69,6 +69,11 @@ static inline fenv_t use_default_arithmetic(void)
 
 void program_release(weft_program *program);
 
+/* A program of kernels that were each made for the one device that will run them. The unit must
+ * outlive it. */
+weft_status program_from_unit(weft_context *context, const compiler_unit *unit,
+                              weft_program **program);
+
 /* Checks a kernel that the application passes. */
 weft_status kernel_from_info(const weft_kernel *info, kernel **found);
 

@@ -281,6 +281,26 @@ weft_status schedule_run(command *lent)
     return status;
 }
 
+weft_status schedule_lend(command *lent)
+{
+    weft_context *context = lent->queue->handle.context;
+    bool is_quick = command_is_quick(lent);
+    pthread_mutex_lock(&context->lock);
+    weft_status status = submit(context, lent, is_quick);
+    pthread_mutex_unlock(&context->lock);
+    return status;
+}
+
+weft_status schedule_reclaim(command *lent)
+{
+    weft_context *context = lent->queue->handle.context;
+    pthread_mutex_lock(&context->lock);
+    weft_status status = await(context, lent);
+    pthread_mutex_unlock(&context->lock);
+    drop_message(lent);
+    return status;
+}
+
 bool schedule_begin_access(weft_context *context, command *access)
 {
     pthread_mutex_lock(&context->lock);

@@ -3,6 +3,7 @@
 #define WEFT_COMPILER_PARSER_H
 
 #include "compiler/front/syntax.h"
+#include "compiler/support/spelling.h"
 
 /* These bound the stack, here and in lowering. */
 enum { PARSER_MAX_NESTING = 256, PARSER_MAX_EXPRESSION_DEPTH = 1024, PARSER_MAX_PARAMETERS = 1024 };
@@ -154,13 +155,6 @@ symbol *find_symbol(const prelude_file *unit, const identifier *name, symbol_kin
 symbol *find_in_scope(const parser *p, const identifier *name, symbol_kind kind);
 const type *find_type(const parser *p, const token *name);
 
-/* The search for what a misspelt name was meant to be. */
-typedef struct suggestion {
-    const char *wrong, *best;
-    size_t distance;
-} suggestion;
-
-void suggest(suggestion *search, const char *candidate);
 void suggest_symbols(const parser *p, suggestion *search, symbol_kind kind);
 void suggest_macros(const parser *p, suggestion *search);
 /* "; did you mean 'x'?", or "". */

@@ -44,6 +44,11 @@ static void inline_call(ir_function *function, ir_node *call, ir_map *map)
     *map = cloner.map;
 }
 
+void pass_inline_call(ir_function *function, ir_node *call)
+{
+    inline_call(function, call, &(ir_map){.memory = function->module->memory});
+}
+
 static void check_depth(const ir_function *function, const ir_region *region, unsigned depth)
 {
     /* Later passes wrap code in a few more constructs, so some room is kept. */

@@ -28,6 +28,7 @@ void pass_tidy(ir_function *function);
 
 /* Inlines the calls to functions that are marked in `chosen`, by id. */
 size_t pass_inline(ir_function *function, const bool *chosen);
+void pass_inline_call(ir_function *function, ir_node *call);
 
 /* Whether a function may stay a call: it takes and gives no pointers, reads no memory but tables,
  * and knows nothing of work-items. */

@@ -532,6 +532,87 @@ WEFT_CHECKED weft_status weft_queue_emit(weft_queue *queue, const weft_kernel *k
                                          const weft_range *range, const weft_arg *args,
                                          size_t arg_count, char **text);
 
+/* ---- Pipelines ---- */
+
+/* Launches over named buffers and scalars, which mean what they would if run one by one in the
+ * order added. Strings and values are copied. One thread at a time may use a pipeline. */
+typedef struct weft_pipeline weft_pipeline;
+
+WEFT_CHECKED weft_status weft_pipeline_create(weft_context *context, weft_pipeline **pipeline);
+WEFT_API void weft_pipeline_destroy(weft_pipeline *pipeline);
+
+typedef enum weft_role {
+    /* Belongs to the plan, which may remove it. What a run has not written yet is unspecified. */
+    WEFT_ROLE_TEMPORARY = 0,
+    WEFT_ROLE_INPUT = 1,  /* The application's, and only read. */
+    WEFT_ROLE_OUTPUT = 2, /* The application's, and written. It may be read too. */
+    WEFT_ROLE_ZEROED = 3  /* A temporary that starts each run as zeros. */
+} weft_role;
+
+/* `type` is checked against each kernel's, unless either is WEFT_TYPE_BYTES. */
+WEFT_CHECKED weft_status weft_pipeline_add_buffer(weft_pipeline *pipeline, const char *name,
+                                                  weft_role role, weft_type type, size_t bytes);
+
+/* A value that may change between runs. `first` gives its type too. */
+WEFT_CHECKED weft_status weft_pipeline_add_scalar(weft_pipeline *pipeline, const char *name,
+                                                  weft_arg first);
+
+typedef struct weft_stage_arg {
+    const char *name; /* Of a buffer or a scalar; or NULL for `fixed`. */
+    weft_arg fixed;   /* A value that code may be specialised on, local memory, or a null buffer. */
+} weft_stage_arg;
+
+typedef struct weft_stage {
+    size_t size;
+    const char *name; /* For messages. NULL: the kernel's. */
+    const weft_kernel *kernel;
+    const weft_range *range;
+    const weft_stage_arg *args;
+    size_t arg_count;
+    const char *device; /* A selector that pins the stage. NULL: the plan's device. */
+} weft_stage;
+
+WEFT_CHECKED weft_status weft_pipeline_add_stage(weft_pipeline *pipeline, const weft_stage *stage);
+
+/* Makes the last `stage_count` stages run `times` times. After each time, the buffers of each pair
+ * in `swaps` (2 * `swap_count` names) exchange their contents, which costs nothing but for one pass
+ * at the end of an odd count. Repeats do not nest. */
+WEFT_CHECKED weft_status weft_pipeline_repeat(weft_pipeline *pipeline, size_t stage_count,
+                                              uint64_t times, const char *const *swaps,
+                                              size_t swap_count);
+
+/* A pipeline as it was then, optimised and compiled, to run many times. One thread at a time may
+ * use it. */
+typedef struct weft_plan weft_plan;
+
+/* `selector` is as in weft_context_find_device(), and `optimizations` as in weft_program_options.
+ */
+WEFT_CHECKED weft_status weft_plan_create(weft_pipeline *pipeline, const char *selector,
+                                          const char *optimizations, weft_plan **plan);
+
+/* Gives an input or an output its buffer, of exactly its size, or a scalar a new value. Buffers may
+ * overlap: the stages then run one by one. */
+WEFT_CHECKED weft_status weft_plan_set(weft_plan *plan, const char *name, weft_arg arg);
+
+/* Runs the stages and waits for them. */
+WEFT_CHECKED weft_status weft_plan_run(weft_plan *plan);
+
+typedef struct weft_plan_info {
+    size_t size;
+    const weft_device *device; /* Of the stages that are not pinned. */
+    uint64_t launches;         /* In one run. */
+    uint32_t queues;
+    uint64_t temporary_bytes; /* All that the plan allocates for its temporaries. */
+    double compile_seconds;   /* Planning, and making or loading device code. */
+    const char *explanation;  /* What became of each stage, and why any two were not fused. */
+} weft_plan_info;
+
+/* Describes how the latest run went, or else how the first will. `info` is valid until the plan is
+ * next used. */
+WEFT_CHECKED weft_status weft_plan_describe(weft_plan *plan, const weft_plan_info **info);
+
+WEFT_API void weft_plan_destroy(weft_plan *plan);
+
 #ifdef __cplusplus
 }
 #endif

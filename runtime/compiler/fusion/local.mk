@@ -1,0 +1,5 @@
+libweft_compiler_la_SOURCES += \
+	%D%/analysis.c %D%/analysis.h \
+	%D%/fusion.h \
+	%D%/kernel.c \
+	%D%/rewrite.c

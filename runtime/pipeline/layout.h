@@ -1,0 +1,135 @@
+/* One way to run a pipeline: its launches, their order, and the memory of its temporaries.
+ *
+ * Each stage starts as a step. The planner's passes then drop, join, order and rewrite steps, all
+ * under arena_run(), in time that is linear in their number. */
+#ifndef WEFT_PIPELINE_LAYOUT_H
+#define WEFT_PIPELINE_LAYOUT_H
+
+#include "pipeline/pipeline.h"
+
+enum { MAX_LANES = 4 }; /* Queues on one device. */
+
+typedef struct place {
+    const char *selector;
+    device_choice choice;
+    weft_queue *queues[MAX_LANES];
+} place;
+
+typedef struct step {
+    fusion_kernel *code; /* Has no function if the kernel must be launched as it is. */
+    const stage *origin; /* The first. */
+    LIST(const char *) labels;
+    text notes;
+    place *place;
+    uint32_t lane;
+    weft_launch *launches[2]; /* For the even and, if buffers swap, the odd times round. */
+    weft_arg *args;           /* Room for one for each port. */
+} step;
+
+typedef LIST(step *) steps;
+
+/* Steps that run together, some number of times. */
+typedef struct segment {
+    steps steps;
+    repeat repeat;
+} segment;
+
+/* What the layout makes of a symbol. */
+typedef struct holding {
+    bool is_swapped;
+    uint32_t readers, writers; /* Steps, as layout_count_users() last found. */
+    weft_buffer *buffer;       /* A temporary's memory. */
+} holding;
+
+typedef struct layout {
+    arena memory;
+    weft_context *context;
+    const graph *graph;
+    weft_optimizations flags;
+    ir_module *module;
+    LIST(place *) places; /* The first is the plan's own. */
+    LIST(segment) segments;
+    holding *holdings;
+    text notes; /* On the pipeline as a whole. */
+    uint64_t temporary_bytes;
+    uint32_t queue_count;
+    LIST(handle *) handles; /* All that was made of the core, in order. */
+} layout;
+
+#define FOR_EACH_STEP(each, part, whole)                                                           \
+    for (segment * (part) = (whole)->segments.items;                                               \
+         (part) != (whole)->segments.items + (whole)->segments.count; (part)++)                    \
+        for (step **at_ = (part)->steps.items, *(each);                                            \
+             at_ != (part)->steps.items + (part)->steps.count && ((each) = *at_); at_++)
+
+/* The ports of a step's code that are bound to a buffer which it uses. */
+#define FOR_EACH_BUFFER(port, of)                                                                  \
+    for (const fusion_port *(port) = layout_next_buffer((of)->code, NULL); (port);                 \
+         (port) = layout_next_buffer((of)->code, port))
+
+const fusion_port *layout_next_buffer(const fusion_kernel *code, const fusion_port *after);
+
+static inline bool port_reads(const fusion_port *port)
+{
+    return port->parameter.access & WEFT_ACCESS_READ;
+}
+
+static inline bool port_writes(const fusion_port *port)
+{
+    return port->parameter.access & WEFT_ACCESS_WRITE;
+}
+
+static inline const symbol *layout_symbol(const layout *l, uint32_t name)
+{
+    return &l->graph->symbols.items[name];
+}
+
+static inline uint64_t step_items(const step *s)
+{
+    return s->code->range.global[0] * s->code->range.global[1] * s->code->range.global[2];
+}
+
+/* ---- steps.c ---- */
+
+/* Makes a step of each stage, and of the zeroing and exchanging that the pipeline implies. */
+void layout_make_steps(layout *l, const char *selector);
+void layout_count_users(layout *l);
+void layout_compact(steps *sequence); /* Closes up the NULL entries. */
+void layout_drop_dead_stages(layout *l);
+void layout_drop_dead_arguments(layout *l);
+
+/* Makes room to keep a handle, before it is made. */
+void layout_expect_handle(layout *l);
+/* Takes over a handle that a call has just made, or fails the arena as the call did. */
+void layout_keep(layout *l, weft_status status, void *made);
+
+/* ---- order.c, fuse.c ---- */
+
+/* Orders each segment's steps, and joins neighbours. */
+void layout_order_and_join(layout *l);
+
+/* Why `next` cannot join the steps of `group` in one launch, or NULL. Sets `shares` if a buffer
+ * carries data between them. */
+const char *layout_why_apart(layout *l, const steps *group, const step *next, bool *shares);
+step *layout_join(layout *l, const segment *part, const steps *group);
+
+/* Computes temporaries where they are loaded, where that pays. */
+void layout_recompute(layout *l);
+
+/* ---- memory.c ---- */
+
+void layout_split_fields(layout *l);
+void layout_allocate(layout *l);
+
+/* ---- launches.c ---- */
+
+void layout_assign_queues(layout *l);
+
+/* `values` has an argument for each symbol that is not a temporary. */
+void layout_create_launches(layout *l, const weft_arg *values);
+weft_status layout_bind(layout *l, const weft_arg *values);
+weft_status layout_run(layout *l);
+uint64_t layout_count_launches(const layout *l);
+void layout_explain(const layout *l, text *out);
+
+#endif

@@ -1,0 +1,11 @@
+libweft_la_SOURCES += \
+	%D%/builder.c \
+	%D%/flow.c \
+	%D%/fuse.c \
+	%D%/launches.c \
+	%D%/layout.h \
+	%D%/memory.c \
+	%D%/order.c \
+	%D%/pipeline.h \
+	%D%/plan.c \
+	%D%/steps.c
