@@ -59,7 +59,7 @@ static void run_sweep(arena *memory, sweep s)
         uint64_t in[3];
         for (size_t i = 0; i < COUNT_OF(in); i++)
             in[i] = random_value(&m.seed, s.from);
-        if (trial % 3 == 0)
+        if (trial % 3 == 0 && ir_is_float(s.from))
             relate(&s, &m.seed, in);
         uint64_t found = machine_run(&m, function, in),
                  wanted = ir_evaluate(s.op, s.type, s.from, in);
@@ -122,6 +122,10 @@ static void check_small_floats(void *memory)
         for (size_t i = 0; i < COUNT_OF(operations); i++) {
             bool compares = ir_ops[operations[i]].signature == IR_SIGNATURE_FLOAT_COMPARE;
             run_sweep(memory, (sweep){operations[i], compares ? IR_BOOL : small, .from = small});
+        }
+        for (ir_type integer = IR_I32; integer <= IR_I64; integer++) {
+            run_sweep(memory, (sweep){IR_SINT_TO_FLOAT, small, .from = integer});
+            run_sweep(memory, (sweep){IR_UINT_TO_FLOAT, small, .from = integer});
         }
         for (ir_type wide = IR_F32; wide <= IR_F64; wide++) {
             run_sweep(memory, (sweep){IR_FLOAT_TO_FLOAT, small, .from = wide});

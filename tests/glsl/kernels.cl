@@ -94,5 +94,7 @@ kernel void special_values(PARAMETERS)
     CHECK(float)
     CHECK(double)
     out[ID] = hash;
+    /* The one float whose shortest decimal is misread by way of a double. */
+    out[64 + ID] = as_uint((ID & 1) * 0x1.5c87fap-84f);
 }
 #endif

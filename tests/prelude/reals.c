@@ -1,6 +1,7 @@
 /* Sweeps the built-ins of float and double against the host's long double.
  *
- * With WEFT_SWEEP_POINTS set, `cpu` takes that many points and prints the largest error of each. */
+ * With WEFT_SWEEP_POINTS set, `cpu` takes that many points and prints the largest error of each.
+ * WEFT_SWEEP_DEVICE names another device for that test. */
 #include "harness.h"
 
 #include <criterion/criterion.h>

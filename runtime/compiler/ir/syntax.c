@@ -125,7 +125,8 @@ void ir_format_float(arena *memory, ir_type type, uint64_t bits, char out[40])
     locale_t previous = enter_c_locale(memory);
     for (int digits = type == IR_F64 ? 15 : 6; digits <= 17; digits++) {
         (void)snprintf(out, 40, "%.*g", digits, ir_bits_to_double(type, bits));
-        if (read_float(type, out, NULL) == bits)
+        if (read_float(type, out, NULL) == bits &&
+            ir_bits_from_double(type, strtod(out, NULL)) == bits)
             break;
     }
     leave_c_locale(previous);

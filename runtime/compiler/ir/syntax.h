@@ -56,7 +56,7 @@ unsigned ir_implied_alignment(const ir_node *node);
 /* Whether a region of `construct` may end without a terminator, meaning a plain break. */
 bool ir_implies_break(const ir_node *construct);
 
-/* Short decimal text that reads back as the finite float `bits`. */
+/* Short decimal text that reads back as the finite float `bits`, also by way of a double. */
 void ir_format_float(arena *memory, ir_type type, uint64_t bits, char out[40]);
 
 /* Reads a number in C's syntax, whatever the locale. `end` is as for strtod(). */

@@ -112,19 +112,20 @@ static ir_node *shrink(ir_builder *b, ir_type type, ir_node *value)
     return ir_build_convert(b, IR_NARROW, IR_I16, ir_build_binary(b, IR_OR, result, sign));
 }
 
-/* An integer as a float that shrinks to the right `type`. */
+/* An integer as an f32 that shrinks to the right `type`. For a bf16, one that is too long is first
+ * rounded to odd, where that leaves it from 11 to 24 bits. */
 static ir_node *from_integer(ir_builder *b, ir_op op, ir_type type, ir_node *value)
 {
-    if (type == IR_F16 || value->type <= IR_I16)
-        return ir_build_convert(b, op, IR_F32, value);
-    if (value->type == IR_I64) {
-        ir_node *low = ir_build_with(b, IR_ADD, ir_build_with(b, IR_AND, value, 0x7ff), 0x7ff);
-        ir_node *odd = ir_build_binary(b, IR_OR, value, low);
-        odd = ir_build_with(b, IR_AND, odd, ~UINT64_C(0x7ff));
-        ir_node *raised = ir_build_with(b, IR_ADD, value, op == IR_SINT_TO_FLOAT ? 1ULL << 52 : 0);
-        value = choose(b, ir_build_with(b, IR_ULT, raised, UINT64_C(1) << 53), value, odd);
+    ir_node *rounded = value;
+    for (unsigned bits = 24; type == IR_BF16 && bits < ir_type_bits(value->type); bits += 14) {
+        uint64_t limit = UINT64_C(1) << bits, dropped = (limit >> 10) - 1;
+        uint64_t below_zero = op == IR_SINT_TO_FLOAT ? limit : 0;
+        ir_node *low = ir_build_with(b, IR_ADD, ir_build_with(b, IR_AND, value, dropped), dropped);
+        ir_node *odd = ir_build_with(b, IR_AND, ir_build_binary(b, IR_OR, value, low), ~dropped);
+        ir_node *raised = ir_build_with(b, IR_ADD, value, below_zero);
+        rounded = choose(b, ir_build_with(b, IR_ULT, raised, limit + below_zero), rounded, odd);
     }
-    return ir_build_convert(b, op, IR_F64, value);
+    return ir_build_convert(b, op, IR_F32, rounded);
 }
 
 /* The node's operands are bits already. `type` and `from` are its types as they were. */
