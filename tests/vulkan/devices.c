@@ -1,6 +1,8 @@
 /* What devices are found, how they are described, and the reason when there is none. */
 #include "fixture.h"
 
+#include "plugins/vulkan/device.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,16 +21,17 @@ Test(devices, validation_judges_by_the_stand_in)
     cr_assert(strstr(messages, "VUID-vkCmdDispatch-groupCountX"), "%s", messages);
 }
 
-/* Nothing orders a copy on a queue and a write from the host, so the runtime must not mix them. */
-Test(devices, validation_sees_a_race)
+static void skip_barrier(void)
+{
+}
+
+Test(devices, validation_sees_a_missing_barrier)
 {
     start(STAND_IN_DISCRETE, "");
+    device->vk.CmdPipelineBarrier = (PFN_vkCmdPipelineBarrier)skip_barrier;
     weft_binding buffer = allocate(4);
     OK(plugin->memory_fill(device, queue, &buffer, "1234", 4, &error));
-    weft_plugin_event *event;
-    OK(plugin->event_record(device, queue, &event, &error));
-    (void)plugin->memory_write(device, &buffer, "5678", &error);
-    plugin->event_destroy(device, event);
+    OK(plugin->memory_fill(device, queue, &buffer, "5678", 4, &error));
     OK(wait_for(queue));
     plugin->memory_free(device, buffer.memory);
     close_all();

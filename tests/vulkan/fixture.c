@@ -8,6 +8,8 @@
 
 #define PLUGIN_PATH TEST_BUILD_DIR "/.libs/weft/vulkan.so"
 #define HERE TEST_BUILD_DIR "/tests/vulkan"
+#define CHECK_HAZARDS "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
+#define CHECK_SUBMITS "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT"
 
 const weft_plugin *plugin;
 weft_plugin_driver *driver;
@@ -35,17 +37,15 @@ static void require_file(const char *pattern, const char *package)
     globfree(&found);
 }
 
-static void write_settings(void)
+void send_validation_messages(const char *path)
 {
-    (void)snprintf(settings_path, sizeof settings_path, HERE "/%d.settings", getpid());
-    (void)snprintf(log_path, sizeof log_path, HERE "/%d.messages", getpid());
     FILE *file = fopen(settings_path, "w");
     cr_assert(file);
     (void)fprintf(file,
                   "khronos_validation.report_flags = error,warn,perf,info\n"
                   "khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG\n"
                   "khronos_validation.log_filename = %s\n",
-                  log_path);
+                  path);
     cr_assert(fclose(file) == 0);
     setenv("VK_LAYER_SETTINGS_PATH", settings_path, true);
 }
@@ -58,16 +58,18 @@ void prepare(stand_in_kind kind, const char *disabled)
     setenv("VK_LOADER_DRIVERS_SELECT", "lvp_icd*", true);
     setenv("VK_LAYER_PATH", "/usr/share/vulkan/explicit_layer.d:" HERE, true);
     setenv("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation:" STAND_IN_NAME, true);
+    /* The check between submits is experimental in the layers of SDK 1.3.239, and with two queues
+     * it misses hazards or crashes. */
     setenv("VK_LAYER_ENABLES",
-           "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:"
-           "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT",
-           true);
+           kind == STAND_IN_DISCRETE ? CHECK_HAZARDS : CHECK_HAZARDS ":" CHECK_SUBMITS, true);
     setenv("VK_LAYER_DISABLES", "VK_VALIDATION_FEATURE_DISABLE_SHADER_VALIDATION_CACHE_EXT", true);
     setenv("NODEVICE_SELECT", "1", true); /* Mesa's layer crashes when one below it fails. */
     setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
     setenv("WEFT_VULKAN_DISABLE", disabled, true);
     validates = true;
-    write_settings();
+    (void)snprintf(settings_path, sizeof settings_path, HERE "/%d.settings", getpid());
+    (void)snprintf(log_path, sizeof log_path, HERE "/%d.messages", getpid());
+    send_validation_messages(log_path);
 
     plugin = ((const weft_plugin *(*)(uint32_t))find_symbol(PLUGIN_PATH, "weft_plugin_entry"))(
         WEFT_PLUGIN_ABI);
@@ -91,10 +93,24 @@ const char *read_validation_messages(void)
     (void)fclose(file);
     (void)remove(log_path);
     (void)remove(settings_path);
-    const char *greeting = strstr(text, "Validation Layer Active");
-    cr_assert(greeting && strstr(greeting, "ENABLE_SYNCHRONIZATION_VALIDATION"), "%s", text);
-    const char *first = strstr(text, "MessageID"), *second = strstr(first + 1, "MessageID");
-    return second ? text : "";
+    return text;
+}
+
+static size_t count(const char *text, const char *part)
+{
+    size_t found = 0;
+    for (; (text = strstr(text, part)); text++)
+        found++;
+    return found;
+}
+
+/* Each instance has a greeting, which lists what is checked. */
+void check_validation_messages(const char *text)
+{
+    size_t greetings = count(text, "Validation Layer Active");
+    cr_assert(greetings && count(text, "FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION") == greetings,
+              "%s", text);
+    cr_assert(count(text, "MessageID") == greetings, "%s", text);
 }
 
 static void ignore_log(void *user, weft_log_level level, const char *message)
@@ -108,10 +124,10 @@ weft_status open_driver(void)
 {
     static const weft_plugin_host host = {
         .size = sizeof host, .path = PLUGIN_PATH, .log = ignore_log};
-    uint32_t count = 0;
-    weft_status status = plugin->driver_open(&host, &driver, &count, &error);
+    uint32_t device_count = 0;
+    weft_status status = plugin->driver_open(&host, &driver, &device_count, &error);
     if (status == WEFT_OK) {
-        cr_assert(count == 1);
+        cr_assert(device_count == 1);
         description = plugin->device_describe(driver, 0);
     }
     return status;
@@ -151,10 +167,8 @@ void close_all(void)
 void finish(void)
 {
     close_all();
-    if (validates) {
-        const char *messages = read_validation_messages();
-        cr_assert(!messages[0], "%s", messages);
-    }
+    if (validates)
+        check_validation_messages(read_validation_messages());
     cr_assert(stand_in->objects == 0, "%d objects leaked", stand_in->objects);
 }
 

@@ -28,9 +28,12 @@ extern stand_in_state *stand_in;
  * test if lavapipe or the validation layers are not installed. */
 void prepare(stand_in_kind kind, const char *disabled);
 void turn_validation_off(void);
-/* What the validation layers said of the instance that was last closed, less their greeting. Fails
- * unless that greeting shows that they checked synchronization. */
+/* prepare() chooses a file of the test's own. A path may also be "stdout". */
+void send_validation_messages(const char *path);
+/* What the validation layers said of the instance that was last closed. */
 const char *read_validation_messages(void);
+/* Fails unless the layers said that they check synchronization, and nothing else. */
+void check_validation_messages(const char *text);
 
 weft_status open_driver(void);
 /* The driver, its device and a queue. */
