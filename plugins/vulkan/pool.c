@@ -1,7 +1,7 @@
 /* Cuts blocks into pieces, because a device may allow as few as 4,096 allocations, and each is
  * slow.
  *
- * A request takes the first free piece that fits, and a freed piece joins its free neighbours. A
+ * A request takes the smallest free piece that fits, and a freed piece joins its free neighbours. A
  * new block is as large as all before it, within limits, so few are ever needed. */
 #include "device.h"
 #include "slots.h"
@@ -195,13 +195,24 @@ static void trim(vulkan_pool *pool, weft_plugin_memory *piece, uint64_t bytes)
     link_free(pool, rest);
 }
 
+/* A small buffer in a large empty block would keep all of that from other uses. */
+static weft_plugin_memory *find_smallest_fit(const vulkan_pool *pool, uint64_t bytes)
+{
+    weft_plugin_memory *best = NULL;
+    for (weft_plugin_memory *piece = pool->first_free; piece; piece = piece->next_free) {
+        if (piece->bytes == bytes)
+            return piece;
+        if (piece->bytes > bytes && (!best || piece->bytes < best->bytes))
+            best = piece;
+    }
+    return best;
+}
+
 static VkResult take_piece(weft_plugin_device *device, vulkan_purpose purpose, uint64_t bytes,
                            weft_plugin_memory **memory)
 {
     vulkan_pool *pool = &device->allocator.pools[purpose];
-    weft_plugin_memory *piece = pool->first_free;
-    while (piece && piece->bytes < bytes)
-        piece = piece->next_free;
+    weft_plugin_memory *piece = find_smallest_fit(pool, bytes);
     if (!piece) {
         VULKAN_TRY(grow(device, purpose, bytes));
         piece = pool->first_free;

@@ -166,6 +166,18 @@ Test(memory, all_of_a_discrete_gpu_can_be_had_and_no_more)
     finish();
 }
 
+Test(memory, small_buffers_keep_out_of_a_large_empty_block)
+{
+    start(STAND_IN_DISCRETE, "");
+    weft_binding first = allocate(1);
+    plugin->memory_free(device, allocate(STAND_IN_OWN_BYTES / 2).memory);
+    weft_binding second = allocate(1);
+    plugin->memory_free(device, allocate(STAND_IN_OWN_BYTES / 4 * 3).memory);
+    plugin->memory_free(device, first.memory);
+    plugin->memory_free(device, second.memory);
+    finish();
+}
+
 Test(memory, integrated_gpu_goes_on_into_system_memory)
 {
     start(STAND_IN_INTEGRATED, "");

@@ -26,8 +26,8 @@ enum {
     STAND_IN_MAX_GROUPS = 70000,
     STAND_IN_TIMESTAMP_BITS = 36,
     STAND_IN_TICK_NANOSECONDS = 40,
-    STAND_IN_OWN_BYTES = 64 << 20,
-    STAND_IN_SYSTEM_BYTES = 256 << 20
+    STAND_IN_OWN_BYTES = 256 << 20,
+    STAND_IN_SYSTEM_BYTES = 512 << 20
 };
 
 /* The layer exports this as "weft_stand_in". */
