@@ -1,7 +1,8 @@
 /* What devices are found, how they are described, and the reason when there is none. */
-#include "fixture.h"
-
+/* First, because its parameters have the names of the fixture's variables. */
 #include "plugins/vulkan/device.h"
+
+#include "fixture.h"
 
 #include <stdlib.h>
 #include <string.h>
