@@ -31,3 +31,15 @@ AM_TESTS_ENVIRONMENT += export MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
 	TEST_CC='$(CC) $(WEFT_CFLAGS)' TEST_SOURCE_DIR='$(abs_srcdir)' TEST_BINDIR='$(bindir)' \
 	TEST_LIBDIR='$(libdir)' TEST_PKGCONFIGDIR='$(pkgconfigdir)';
 endif
+
+EXTRA_DIST += %D%/leaks.supp
+if SANITIZERS
+# It is loaded into the shell and its tools too, so it is built without the sanitizers.
+check_LTLIBRARIES += %D%/keep_loaded.la
+%C%_keep_loaded_la_SOURCES = %D%/keep_loaded.c
+%C%_keep_loaded_la_CFLAGS = -Wall -Wextra
+%C%_keep_loaded_la_LDFLAGS = $(plugin_link_flags) -rpath $(abs_builddir)
+AM_TESTS_ENVIRONMENT += export LD_PRELOAD='$(abs_builddir)/%D%/.libs/keep_loaded.so' \
+	ASAN_OPTIONS="verify_asan_link_order=0:$$ASAN_OPTIONS" \
+	LSAN_OPTIONS='suppressions=$(abs_srcdir)/%D%/leaks.supp:print_suppressions=0';
+endif
