@@ -119,7 +119,7 @@ static void follow_handovers(const front_result *front, compiler_kernel *kernels
         }
     }
     for (size_t i = 0; i < front->kernel_count; i++)
-        if (handovers[i].count)
+        if (kernels[i].signature.function)
             resolve_handovers(memory, &kernels[i].signature);
     pass_check(front->module, "handing pointers over");
 }

@@ -124,7 +124,7 @@ Test(children, add_their_access_and_features_to_their_parent)
     cr_assert_eq(ping->features, WEFT_FEATURE_DYNAMIC_PARALLELISM | WEFT_FEATURE_DOUBLE_PRECISION);
     weft_arg null = weft_arg_buffer(NULL);
     FAILS(run("passes", weft_range_1d(1), ARGS(null, null, null)), WEFT_ERROR_UNSUPPORTED,
-          "kernel 'passes' needs LongInteger");
+          "children.cl:20:44: kernel 'passes' needs LongInteger");
 }
 
 Test(children, that_use_images_make_their_parent_refused)

@@ -91,7 +91,7 @@ expression *parse_launch(parser *p, const token *name)
     }
     expect(p, TOKEN_RIGHT_PAREN);
     size_t count = child->parameters.count;
-    if (call.arguments.count != FIRST_ARGUMENT + count)
+    if (call.arguments.count < FIRST_ARGUMENT || call.arguments.count - FIRST_ARGUMENT != count)
         parser_error(p, name->location,
                      "'launch_kernel' needs a global size, a local size and the %zu argument%s of "
                      "'%s'",
