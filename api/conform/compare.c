@@ -251,7 +251,8 @@ static void need_long_atomics(check *self, const weft_kernel *kernel)
 
 void compare_named_kernel(check *self)
 {
-    char *name = strcpy(check_allocate(self, strlen(self->name) + 1), self->name);
+    size_t length = strlen(self->name);
+    char *name = memcpy(check_allocate(self, length + 1), self->name, length + 1);
     const char *file = strsep(&name, "/");
     const weft_kernel *kernel = check_kernel(self, file, name);
     /* A kernel that is named for a flag is its probe. */

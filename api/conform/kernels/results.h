@@ -15,8 +15,8 @@
 #define INTEGERS(T) T a = OPERAND(T, 0), b = OPERAND(T, 1), c = OPERAND(T, 2)
 #define REALS(T) T x = OPERAND(T, 0), y = OPERAND(T, 1), z = OPERAND(T, 2)
 
-/* A constant that no compiler can fold. */
-#define HIDDEN(T, value) ((T)((T)(value) * (T)(*(global const int *)in + 1)))
+/* A constant that no compiler can fold: `in` starts with zeros. */
+#define HIDDEN(T, value) ((T)(in[0] ? (T)in[1] : (T)(value)))
 
 #define STORE(T, value) (((global T *)out)[ITEM] = (value), out += sizeof(T) * ITEMS)
 
