@@ -1,6 +1,7 @@
 /* weft conform on the devices that every machine has, and its options. */
 #include "tests/cli/shell.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 TestSuite(conform, .init = enter_scratch_folder, .fini = leave_scratch_folder);
@@ -37,6 +38,8 @@ Test(conform, lists_and_filters)
     expect_command("weft conform --list --json --filter /null | tr -d ' \\n'", 0,
                    "{\"checks\":\\[{\"name\":\"memory/null\"}\\]}", "");
     expect_command("weft conform --filter nothing", 2, "", "*no check's name contains 'nothing'*");
+    /* The message lists all devices, and lavapipe leaks when it is unloaded. */
+    setenv("VK_ICD_FILENAMES", "none", 1);
     expect_command("weft conform --device nothing", 2, "", "*'nothing'*");
     expect_command("weft conform --device reference --peer nothing", 2, "", "*'nothing'*");
 }
