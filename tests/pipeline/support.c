@@ -1,5 +1,6 @@
 #include "tests/pipeline/support.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,8 +43,9 @@ weft_status rig_add(rig *r, const char *line)
         else if (*word > '9')
             args[stage.arg_count++].name = word;
         else
-            args[stage.arg_count++].fixed =
-                strchr(word, '.') ? weft_arg_float(strtof(word, NULL)) : weft_arg_int(atoi(word));
+            args[stage.arg_count++].fixed = strchr(word, '.')
+                                                ? weft_arg_float(strtof(word, NULL))
+                                                : weft_arg_int((int)strtol(word, NULL, 10));
     }
     return weft_pipeline_add_stage(r->pipeline, &stage);
 }
@@ -90,10 +92,21 @@ void expect_text(const char *whole, const char *part)
     cr_expect_not_null(strstr(whole, part), "no \"%s\" in\n%s", part, whole);
 }
 
+static bool is_same(float a, float b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+size_t first_difference(const outcome *a, const outcome *b)
+{
+    size_t i = 0;
+    while (i < FLOATS && is_same(a->y[i], b->y[i]) && is_same(a->z[i], b->z[i]))
+        i++;
+    return i;
+}
+
 void expect_same_outputs(const outcome *a, const outcome *b)
 {
-    for (int i = 0; i < FLOATS; i++)
-        cr_assert(a->y[i] == b->y[i] && a->z[i] == b->z[i],
-                  "at %d: %g, %g against %g, %g, with\n%s", i, a->y[i], a->z[i], b->y[i], b->z[i],
-                  a->explanation);
+    size_t at = first_difference(a, b);
+    cr_expect_eq(at, FLOATS, "the outputs differ at %zu, with\n%s", at, a->explanation);
 }

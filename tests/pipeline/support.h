@@ -41,6 +41,9 @@ outcome rig_run(rig *r, const char *device, const char *optimizations);
 /* Runs the plan as it is now. */
 outcome rig_run_again(rig *r);
 
+/* The index of the first output that differs, or FLOATS. Any NaN equals any other. */
+size_t first_difference(const outcome *a, const outcome *b);
+
 void expect_text(const char *whole, const char *part);
 void expect_same_outputs(const outcome *a, const outcome *b);
 
