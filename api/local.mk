@@ -2,7 +2,7 @@
 api_cpp_flags = -D_GNU_SOURCE -I$(srcdir)/runtime/include -I$(srcdir) \
 	$(JANSSON_CFLAGS) $(PNG_CFLAGS)
 
-# File formats and JSON views, for every front end.
+# File formats, pipeline files and JSON views, for every front end.
 noinst_LTLIBRARIES += libweft-api.la
 libweft_api_la_SOURCES = \
 	%D%/formats/array.c %D%/formats/array.h \
@@ -12,12 +12,15 @@ libweft_api_la_SOURCES = \
 	%D%/formats/csv_rows.c %D%/formats/csv_rows.h \
 	%D%/formats/fill.c %D%/formats/fill.h \
 	%D%/formats/format.c %D%/formats/format.h \
+	%D%/formats/grid.c %D%/formats/grid.h \
 	%D%/formats/npy.c \
 	%D%/formats/npy_header.c %D%/formats/npy_header.h \
 	%D%/formats/png.c \
 	%D%/formats/report.c %D%/formats/report.h \
 	%D%/formats/scalar.c %D%/formats/scalar.h \
 	%D%/formats/statistics.c %D%/formats/statistics.h \
+	%D%/pipeline/file.c %D%/pipeline/file.h \
+	%D%/pipeline/measure.c %D%/pipeline/messages.c %D%/pipeline/reader.h %D%/pipeline/stages.c \
 	%D%/views/views.c %D%/views/views.h
 libweft_api_la_CPPFLAGS = $(api_cpp_flags)
 libweft_api_la_LIBADD = $(JANSSON_LIBS) $(PNG_LIBS) -lm
@@ -33,6 +36,7 @@ bin_PROGRAMS += %D%/weft
 	%D%/cli/files.c %D%/cli/files.h \
 	%D%/cli/main.c \
 	%D%/cli/outputs.c %D%/cli/outputs.h \
+	%D%/cli/pipeline.c %D%/cli/pipeline.h \
 	%D%/cli/plugins.c \
 	%D%/cli/print.c %D%/cli/print.h \
 	%D%/cli/printed.c %D%/cli/printed.h \
@@ -55,4 +59,5 @@ CLEANFILES += weft
 weft: %D%/weft$(EXEEXT)
 	$(AM_V_GEN)rm -f $@ && $(LN_S) %D%/weft$(EXEEXT) $@
 
-EXTRA_DIST += examples/blur.cl examples/mandelbrot.cl examples/saxpy.cl examples/vector_add.cl
+EXTRA_DIST += examples/blur.cl examples/mandelbrot.cl examples/saxpy.cl examples/vector_add.cl \
+	examples/chain.json examples/stages.cl examples/heat.json examples/heat.cl

@@ -4,9 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *arguments_owner(const arguments *all)
+{
+    return all->of_pipeline ? "pipeline" : "kernel";
+}
+
 void arguments_print_signature(const arguments *all)
 {
-    fputs("  the kernel is ", stderr);
+    fprintf(stderr, "  the %s is ", arguments_owner(all));
     print_signature(stderr, all->kernel);
 }
 
@@ -63,14 +68,16 @@ static exit_status match_word(arguments *all, const char *word)
     return EXIT_OK;
 }
 
-exit_status arguments_match(arguments *all, const weft_kernel *kernel, const call *line)
+exit_status arguments_match(arguments *all, const weft_kernel *kernel, bool of_pipeline,
+                            const call *line)
 {
     TRY(create(all, kernel));
+    all->of_pipeline = of_pipeline;
     for (size_t index = 0; index < line->word_count; index++)
         TRY(match_word(all, line->words[index]));
     exit_status status = EXIT_OK;
     for (size_t index = 0; index < all->count; index++)
-        if (!all->items[index].text)
+        if (!all->items[index].text && !of_pipeline)
             status = FAIL(EXIT_WRONG_CALL, "argument '%s' (%s) is missing",
                           kernel->parameters[index]->name, kernel->parameters[index]->type_name);
     if (status != EXIT_OK)
@@ -87,7 +94,7 @@ exit_status arguments_copy(arguments *copy, const arguments *all)
         copy->items[index] = *item;
         if (item->values.memory.data)
             TRY(check_report(array_copy(&copy->items[index].values, &item->values, &outcome),
-                             &outcome, item->parameter->name, item->text));
+                             &outcome, item->parameter->name, "copying it"));
     }
     return EXIT_OK;
 }

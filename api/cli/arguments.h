@@ -9,7 +9,7 @@ typedef enum argument_state { ARGUMENT_WAITING, ARGUMENT_LOADING, ARGUMENT_LOADE
 
 typedef struct argument {
     const weft_parameter *parameter;
-    const char *text; /* What follows the '='. */
+    const char *text; /* What follows the '='. NULL if a pipeline's file is to give the value. */
     bool saved_as_picture;
     argument_state state;
     array values; /* A buffer, or a value as one element. It has no memory if null or local. */
@@ -18,7 +18,8 @@ typedef struct argument {
 } argument;
 
 typedef struct arguments {
-    const weft_kernel *kernel;
+    const weft_kernel *kernel; /* Or a pipeline's signature. */
+    bool of_pipeline;
     argument *items; /* One for each parameter. */
     size_t count;
     weft_arg *bound;
@@ -26,7 +27,8 @@ typedef struct arguments {
 } arguments;
 
 /* Gives each parameter its word. Free the arguments whether or not this succeeds. */
-exit_status arguments_match(arguments *all, const weft_kernel *kernel, const call *line);
+exit_status arguments_match(arguments *all, const weft_kernel *kernel, bool of_pipeline,
+                            const call *line);
 
 /* Reads the files and makes the values. */
 exit_status arguments_load(arguments *all);
@@ -54,6 +56,9 @@ exit_status arguments_parse_size(arguments *all, const char *user, const char **
 /* Whether it is a buffer and not null, and whether the kernel may also write to it. */
 bool argument_is_buffer(const argument *item);
 bool argument_is_written(const argument *item);
+
+/* "kernel" or "pipeline". Safe in a signal handler. */
+const char *arguments_owner(const arguments *all);
 
 /* Prints the kernel's signature below an error about its arguments. */
 void arguments_print_signature(const arguments *all);

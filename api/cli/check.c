@@ -1,12 +1,12 @@
 /* weft check */
+#include "api/cli/pipeline.h"
 #include "api/cli/source.h"
 #include "api/views/views.h"
 
 #include <inttypes.h>
 
-static void print_kernel(const weft_kernel *kernel)
+static void print_parameters(const weft_kernel *kernel)
 {
-    printf("kernel %s\n", kernel->name);
     for (size_t index = 0; index < kernel->parameter_count; index++) {
         const weft_parameter *parameter = kernel->parameters[index];
         printf("  %-2zu %-12s %s", index, parameter->name, parameter->type_name);
@@ -16,6 +16,12 @@ static void print_kernel(const weft_kernel *kernel)
             printf("  (size: %zu bytes)", parameter->bytes);
         putchar('\n');
     }
+}
+
+static void print_kernel(const weft_kernel *kernel)
+{
+    printf("kernel %s\n", kernel->name);
+    print_parameters(kernel);
     fputs("  needs features: ", stdout);
     print_features(kernel->features);
     putchar('\n');
@@ -28,8 +34,27 @@ static void print_kernel(const weft_kernel *kernel)
         printf("  cannot run: %s\n", kernel->refusal);
 }
 
+static exit_status check_pipeline(pipeline_source *source, const call *line, weft_context *context)
+{
+    TRY(pipeline_open(source, line, context));
+    TRY(pipeline_check_flow(source));
+    const pipeline_file *file = &source->file;
+    if (call_option(line, &option_json))
+        return print_json(view_pipeline(&file->signature, file->stage_count));
+    printf("pipeline %s\n", line->file);
+    print_parameters(&file->signature);
+    printf("  stages: %zu\n", file->stage_count);
+    return EXIT_OK;
+}
+
 static exit_status check_file(const call *line, weft_context *context)
 {
+    if (pipeline_is_named(line)) {
+        pipeline_source source;
+        exit_status status = check_pipeline(&source, line, context);
+        pipeline_file_free(&source.file);
+        return status;
+    }
     weft_program *program;
     const weft_kernel *named;
     const weft_kernel *const *kernels;
@@ -45,8 +70,8 @@ static exit_status check_file(const call *line, weft_context *context)
 
 const command command_check = {
     .name = "check",
-    .file = "FILE.cl",
-    .summary = "Compile a file, and list its kernels, their arguments and what they need",
+    .file = "FILE.cl|FILE.json",
+    .summary = "Check kernels or a pipeline, and list their arguments and what they need",
     .options = (const option *const[]){&option_kernel, SOURCE_OPTIONS, &option_json, NULL},
     .run = check_file,
 };

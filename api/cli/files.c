@@ -25,15 +25,16 @@ static bool grow(block *contents, size_t bytes, report *outcome)
     return true;
 }
 
-static bool read_all(int descriptor, block *contents, report *outcome)
+static bool read_all(int descriptor, size_t most, block *contents, report *outcome)
 {
     struct stat facts;
     if (fstat(descriptor, &facts) != 0)
         return SYSTEM_FAILURE(outcome, "cannot read it");
-    if (!block_create(contents, facts.st_size, outcome))
+    if (!block_create(contents, (size_t)facts.st_size < most ? (size_t)facts.st_size : most,
+                      outcome))
         return false;
     size_t used = 0;
-    while (used < contents->bytes || !S_ISREG(facts.st_mode)) {
+    while (used < most && (used < contents->bytes || !S_ISREG(facts.st_mode))) {
         if (used == contents->bytes && !grow(contents, 2 * used + BUFSIZ, outcome))
             return false;
         ssize_t got = read(descriptor, contents->data + used, contents->bytes - used);
@@ -43,17 +44,22 @@ static bool read_all(int descriptor, block *contents, report *outcome)
             break;
         used += got;
     }
-    block_trim(contents, 0, used);
+    block_trim(contents, 0, used < most ? used : most);
     return true;
 }
 
 bool file_read(const char *path, block *contents, report *outcome)
 {
+    return file_read_at_most(path, SIZE_MAX, contents, outcome);
+}
+
+bool file_read_at_most(const char *path, size_t most, block *contents, report *outcome)
+{
     *contents = (block){0};
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return SYSTEM_FAILURE(outcome, "cannot open it");
-    bool complete = read_all(descriptor, contents, outcome);
+    bool complete = read_all(descriptor, most, contents, outcome);
     close(descriptor);
     return complete;
 }

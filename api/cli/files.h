@@ -9,6 +9,9 @@
 /* Also reads pipes. Free the block whether or not this succeeds. */
 bool file_read(const char *path, block *contents, report *outcome);
 
+/* The same for no more than a file's first `most` bytes. */
+bool file_read_at_most(const char *path, size_t most, block *contents, report *outcome);
+
 /* A file to be written under a temporary name and then renamed. */
 typedef struct replacement {
     char *target; /* Absolute, with symbolic links followed. */

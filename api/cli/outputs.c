@@ -19,8 +19,9 @@ static exit_status plan_output(outputs *all, const char *request, arguments *sou
         return WRONG_ARGUMENTS(sources, "--out takes ARG=FILE, not '%s'", request);
     argument *source = arguments_find(sources, request, equals - request);
     if (!source || source->parameter->kind != WEFT_ARG_BUFFER)
-        return WRONG_ARGUMENTS(sources, "--out %s: '%.*s' is not one of the kernel's buffers",
-                               request, (int)(equals - request), request);
+        return WRONG_ARGUMENTS(sources, "--out %s: '%.*s' is not one of the %s's %s", request,
+                               (int)(equals - request), request, arguments_owner(sources),
+                               sources->of_pipeline ? "inputs and outputs" : "buffers");
     report outcome = {0};
     output *item = &all->items[all->count++];
     *item = (output){source, equals + 1, format_for_path(equals + 1, &outcome), {0}};
@@ -55,7 +56,7 @@ exit_status outputs_check(const outputs *all)
         if (!item->type->accepts(&item->source->values, &outcome))
             return FAIL(EXIT_WRONG_CALL, "--out %s=%s: %s", name, item->path, outcome.error);
         if (!argument_is_written(item->source))
-            NOTICE("the kernel does not write '%s', so %s gets it unchanged", name, item->path);
+            NOTICE("the run does not write '%s', so %s gets it unchanged", name, item->path);
     }
     return EXIT_OK;
 }

@@ -75,21 +75,37 @@ static void print_seconds(const char *before, double seconds)
         printf("%s%.2f s", before, seconds);
 }
 
+static void print_launch(const results *run)
+{
+    fputs(" over ", stdout);
+    for (uint32_t axis = 0; axis < run->range->dimensions; axis++)
+        printf("%s%" PRIu64, axis ? "," : "", run->range->global[axis]);
+    print_seconds(run->launch->cached ? " work-items: compile (cached) " : " work-items: compile ",
+                  run->compile_seconds);
+    print_seconds(", transfer ", run->transfer_seconds);
+}
+
+static void print_plan(const weft_plan_info *plan)
+{
+    printf(" in %" PRIu64 " launch%s, with %" PRIu64 " bytes of temporaries", plan->launches,
+           plan->launches == 1 ? "" : "es", plan->temporary_bytes);
+    print_seconds(": compile ", plan->compile_seconds);
+}
+
 void results_print(const results *run)
 {
     const arguments *all = run->arguments;
     if (run->explain)
-        fputs(run->launch->explanation, stdout);
+        fputs(run->explanation, stdout);
     for (const argument *item = all->items; item < all->items + all->count; item++)
         if (run->check->wanted && argument_is_written(item))
             printf("verified: '%s' matches the reference device within a tolerance of %g\n",
                    item->parameter->name, verify_tolerance(run->check, item));
-    printf("%s ran on %s over ", all->kernel->name, run->launch->device->id);
-    for (uint32_t axis = 0; axis < run->range->dimensions; axis++)
-        printf("%s%" PRIu64, axis ? "," : "", run->range->global[axis]);
-    print_seconds(run->launch->cached ? " work-items: compile (cached) " : " work-items: compile ",
-                  run->launch->compile_seconds);
-    print_seconds(", transfer ", run->transfer_seconds);
+    printf("%s ran on %s", all->kernel->name, run->device->id);
+    if (run->plan)
+        print_plan(run->plan);
+    else
+        print_launch(run);
     print_seconds(run->repeats ? ", min " : ", run ", run->min_seconds);
     if (run->repeats) {
         print_seconds(", median ", run->median_seconds);
@@ -152,27 +168,53 @@ static json_t *view_verification(const results *run)
     return list;
 }
 
-json_t *results_view(const results *run)
+static json_t *view_launch(const results *run)
 {
     json_t *global = json_array();
     for (uint32_t axis = 0; axis < run->range->dimensions; axis++)
         global = view_append(global, json_integer((json_int_t)run->range->global[axis]));
     /* clang-format off */
-    return json_pack("{so so so si sI sb s{sf sf sf sf} sO* sO* so* so*}",
-        "device", view_text(run->launch->device->id),
+    return json_pack("{so so si sb}",
         "kernel", view_text(run->arguments->kernel->name),
         "global", global,
         "launches", 1,
+        "cached", run->launch->cached);
+    /* clang-format on */
+}
+
+static json_t *view_plan(const results *run)
+{
+    /* clang-format off */
+    return json_pack("{so sI sI}",
+        "pipeline", view_text(run->arguments->kernel->name),
+        "launches", (json_int_t)run->plan->launches,
+        "temporary_bytes", (json_int_t)run->plan->temporary_bytes);
+    /* clang-format on */
+}
+
+static json_t *view_run(const results *run)
+{
+    /* clang-format off */
+    return json_pack("{so sI s{sf sf sf sf} sO* sO* so* so*}",
+        "device", view_text(run->device->id),
         "repeats", (json_int_t)run->repeats,
-        "cached", run->launch->cached,
         "seconds",
-            "compile", run->launch->compile_seconds,
+            "compile", run->compile_seconds,
             "transfer", run->transfer_seconds,
             "min", run->min_seconds,
             "median", run->median_seconds,
         "buffers", run->summaries,
         "printed", run->printed,
         "verified", run->check->wanted ? view_verification(run) : NULL,
-        "explanation", run->explain ? view_text(run->launch->explanation) : NULL);
+        "explanation", run->explain ? view_text(run->explanation) : NULL);
     /* clang-format on */
+}
+
+json_t *results_view(const results *run)
+{
+    json_t *view = run->plan ? view_plan(run) : view_launch(run);
+    if (json_object_update_new(view, view_run(run)) == 0)
+        return view;
+    json_decref(view);
+    return NULL;
 }

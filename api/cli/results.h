@@ -8,7 +8,11 @@ typedef struct results {
     const arguments *arguments;
     const weft_range *range;
     const verification *check;
-    const weft_launch_info *launch;
+    const weft_launch_info *launch; /* Of a kernel; or NULL. */
+    const weft_plan_info *plan;     /* Of a pipeline; or NULL. */
+    const weft_device *device;      /* These three come from one of those. */
+    double compile_seconds;
+    const char *explanation;
     bool explain;
     json_t *summaries; /* Of the written buffers, as the first launch left them. */
     json_t *printed;   /* By the first launch; or NULL. */

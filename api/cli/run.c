@@ -22,7 +22,9 @@ typedef struct job {
     outputs outputs;
     weft_range range;
     verification check;
-    weft_launch *launch;
+    pipeline_source pipeline;
+    weft_launch *launch; /* For a kernel. */
+    weft_plan *plan;     /* For a pipeline. */
     results results;
 } job;
 
@@ -40,27 +42,69 @@ static exit_status find_kernel(job *work, const weft_kernel **kernel)
     return EXIT_OK;
 }
 
-static exit_status prepare(job *work)
+static exit_status match_arguments(job *work, const weft_kernel *kernel, bool of_pipeline)
+{
+    TRY(arguments_match(&work->arguments, kernel, of_pipeline, work->line));
+    TRY(call_count(work->line, &option_seed, UINT64_MAX, &work->arguments.seed));
+    return outputs_plan(&work->outputs, work->line, &work->arguments);
+}
+
+static exit_status prepare_kernel(job *work)
 {
     const call *line = work->line;
     arguments *all = &work->arguments;
     const weft_kernel *kernel;
     weft_queue *queue;
-    TRY(call_count(line, &option_repeat, MOST_REPEATS, &work->results.repeats));
     TRY(find_kernel(work, &kernel));
-    TRY(arguments_match(all, kernel, line));
-    TRY(call_count(line, &option_seed, UINT64_MAX, &all->seed));
-    TRY(outputs_plan(&work->outputs, line, all));
+    TRY(match_arguments(work, kernel, false));
     TRY(check_status(weft_queue_create(work->context, call_option(line, &option_device), &queue)));
     TRY(arguments_load(all));
     TRY(outputs_check(&work->outputs));
     TRY(range_choose(line, all, &work->range));
-    TRY(verify_run_reference(&work->check, line, work->context, all, &work->range));
+    TRY(verify_run_reference(&work->check, line, work->context, all, &work->range, NULL));
     TRY(arguments_bind(all, work->context));
-    TRY(check_status(
-        weft_launch_create(queue, kernel, &work->range, all->bound, all->count, &work->launch)));
-    TRY(check_status(weft_launch_describe(work->launch, &work->results.launch)));
-    return source_check_vectorization(line, work->results.launch->device);
+    return check_status(
+        weft_launch_create(queue, kernel, &work->range, all->bound, all->count, &work->launch));
+}
+
+static exit_status prepare_pipeline(job *work)
+{
+    pipeline_source *source = &work->pipeline;
+    arguments *all = &work->arguments;
+    TRY(pipeline_open(source, work->line, work->context));
+    TRY(match_arguments(work, &source->file.signature, true));
+    TRY(arguments_load(all));
+    TRY(pipeline_complete(source, all));
+    TRY(outputs_check(&work->outputs));
+    TRY(pipeline_plan(source, &work->plan));
+    TRY(verify_run_reference(&work->check, work->line, work->context, all, NULL, source));
+    TRY(arguments_bind(all, work->context));
+    return pipeline_bind(work->plan, all);
+}
+
+static exit_status describe(job *work)
+{
+    results *run = &work->results;
+    if (work->plan) {
+        TRY(check_status(weft_plan_describe(work->plan, &run->plan)));
+        run->device = run->plan->device;
+        run->compile_seconds = run->plan->compile_seconds;
+        run->explanation = run->plan->explanation;
+    } else {
+        TRY(check_status(weft_launch_describe(work->launch, &run->launch)));
+        run->device = run->launch->device;
+        run->compile_seconds = run->launch->compile_seconds;
+        run->explanation = run->launch->explanation;
+    }
+    return EXIT_OK;
+}
+
+static exit_status prepare(job *work)
+{
+    TRY(call_count(work->line, &option_repeat, MOST_REPEATS, &work->results.repeats));
+    TRY(pipeline_is_named(work->line) ? prepare_pipeline(work) : prepare_kernel(work));
+    TRY(describe(work));
+    return source_check_vectorization(work->line, work->results.device);
 }
 
 static double now(void)
@@ -70,17 +114,21 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-/* The first launch has an event, which tells transfers from the run. */
+/* A kernel's first launch has an event, which tells transfers from the run. */
 static exit_status launch_first(job *work)
 {
-    weft_event *event;
-    const weft_event_info *info;
-    double start = now();
-    TRY(check_status(weft_launch_submit(work->launch, &event)));
-    TRY(check_status(weft_event_wait(event, &info)));
     results *run = &work->results;
-    run->transfer_seconds = info->transfer_seconds;
-    run->min_seconds = run->median_seconds = now() - start - info->transfer_seconds;
+    double start = now();
+    if (work->plan) {
+        TRY(check_status(weft_plan_run(work->plan)));
+    } else {
+        weft_event *event;
+        const weft_event_info *info;
+        TRY(check_status(weft_launch_submit(work->launch, &event)));
+        TRY(check_status(weft_event_wait(event, &info)));
+        run->transfer_seconds = info->transfer_seconds;
+    }
+    run->min_seconds = run->median_seconds = now() - start - run->transfer_seconds;
     return EXIT_OK;
 }
 
@@ -116,7 +164,7 @@ static exit_status launch_repeats(job *work)
     weft_status status = WEFT_OK;
     for (size_t index = 0; index < count && status == WEFT_OK; index++) {
         double start = now();
-        status = weft_launch_run(work->launch);
+        status = work->plan ? weft_plan_run(work->plan) : weft_launch_run(work->launch);
         seconds[index] = now() - start;
     }
     qsort(seconds, count, sizeof *seconds, compare_seconds);
@@ -151,7 +199,7 @@ static exit_status use_buffers(job *work, const weft_device *device)
 static exit_status perform(job *work)
 {
     TRY(prepare(work));
-    const weft_device *device = work->results.launch->device;
+    const weft_device *device = work->results.device;
     signals_watch_outputs(&work->outputs);
     TRY(watch(work, launch_printing));
     TRY(arguments_map(&work->arguments));
@@ -160,7 +208,7 @@ static exit_status perform(job *work)
     TRY(used);
     TRY(watch(work, launch_repeats));
 
-    TRY(check_status(weft_launch_describe(work->launch, &work->results.launch)));
+    TRY(describe(work));
     if (call_option(work->line, &option_json))
         TRY(print_json(results_view(&work->results)));
     else
@@ -183,16 +231,18 @@ static exit_status run_file(const call *line, weft_context *context)
     json_decref(work.results.summaries);
     json_decref(work.results.printed);
     weft_launch_destroy(work.launch);
+    weft_plan_destroy(work.plan);
     arguments_free(&work.check.expected);
     arguments_free(&work.arguments);
+    pipeline_file_free(&work.pipeline.file);
     return status;
 }
 
 const command command_run = {
     .name = "run",
-    .file = "FILE.cl",
+    .file = "FILE.cl|FILE.json",
     .words = "[NAME=VALUE...]",
-    .summary = "Run a kernel, and save or sum up the buffers that it writes",
+    .summary = "Run a kernel or a pipeline, and save or sum up the buffers that it writes",
     .details = "Give each argument as NAME=VALUE, or as INDEX=VALUE counting from 0. Values:\n"
                "  2.5                   A number\n"
                "  1,2,3,4               A vector, or a short buffer\n"
@@ -205,8 +255,10 @@ const command command_run = {
                "  ARG.length            Another argument's size; also .width and .height\n"
                "  local:BYTES           Local memory\n"
                "  null                  A null pointer\n"
-               "\nExample:\n"
-               "  weft run saxpy.cl a=2.5 x=@x.npy y=@y.npy n=x.length --out y=result.npy\n",
+               "\nA pipeline's arguments are its inputs, and any scalars and outputs to be set.\n"
+               "\nExamples:\n"
+               "  weft run saxpy.cl a=2.5 x=@x.npy y=@y.npy n=x.length --out y=result.npy\n"
+               "  weft run chain.json x=@x.npy --out y=y.npy\n",
     .options = (const option *const[]){&option_kernel, &option_device, &option_out, &option_global,
                                        &option_local, &option_offset, SOURCE_OPTIONS, &option_seed,
                                        &option_repeat, &option_explain, &option_verify,

@@ -39,7 +39,9 @@ static void on_fault(int signal_number, siginfo_t *facts, void *machine_state)
     const arguments *running = atomic_exchange(&watched_arguments, NULL);
     while (!running)
         pause();
-    say("weft: error: kernel '");
+    say("weft: error: ");
+    say(arguments_owner(running));
+    say(" '");
     say(running->kernel->name);
     say("' crashed");
     for (const argument *item = running->items; item < running->items + running->count; item++) {

@@ -9,11 +9,14 @@ extern const option option_define, option_include, option_opencl, option_optimiz
 /* For a command's list of options. */
 #define SOURCE_OPTIONS &option_define, &option_include, &option_opencl, &option_optimizations
 
+typedef exit_status source_compiler(const call *line, weft_context *context,
+                                    weft_program **program);
+
 /* Compiles the call's file as its options say, and prints the warnings. */
-exit_status source_compile(const call *line, weft_context *context, weft_program **program);
+source_compiler source_compile;
 
 /* Compiles it with no optimisations, and keeps quiet about warnings. */
-exit_status source_compile_plain(const call *line, weft_context *context, weft_program **program);
+source_compiler source_compile_plain;
 
 /* Gives the kernel that --kernel names, or else all of them. `named` is storage for the list. */
 exit_status source_kernels(const call *line, weft_program *program, const weft_kernel **named,

@@ -60,6 +60,9 @@ static exit_status load_referenced(arguments *all, const char *user, const char 
     if (!item)
         return WRONG_ARGUMENTS(all, "'%s' refers to '%.*s', but there is no such argument", user,
                                (int)length, name);
+    if (!item->text)
+        return WRONG_ARGUMENTS(all, "'%s' refers to '%s', which the command line does not give",
+                               user, item->parameter->name);
     if (item->state == ARGUMENT_LOADING)
         return WRONG_ARGUMENTS(all,
                                "'%s' refers to '%s', which depends on it through '%s': a cycle; "
@@ -73,33 +76,23 @@ static exit_status load_referenced(arguments *all, const char *user, const char 
     return EXIT_OK;
 }
 
-/* The size of an axis, counting from the last. */
-static size_t axis_from_end(const array *values, size_t steps)
-{
-    shape grid = array_grid(values);
-    return steps < grid.rank ? grid.axes[grid.rank - 1 - steps] : 1;
-}
-
 /* Like arguments_parse_size(), for ARG.PROPERTY alone. */
 static exit_status parse_property(arguments *all, const char *user, const char **text, size_t *size)
 {
-    static const char *const properties[] = {".width", ".height", ".length"};
     const char *dot = *text;
     /* An index ends with its digits, so that the 2x of 2xin.width is not taken for a name. */
     bool by_index = isdigit((unsigned char)*dot);
     while (isdigit((unsigned char)*dot) ||
            (!by_index && (isalpha((unsigned char)*dot) || *dot == '_')))
         dot++;
-    for (size_t property = 0; property < 3; property++) {
-        const char *rest = after(dot, properties[property]);
-        const array *values;
-        if (!rest)
-            continue;
-        TRY(load_referenced(all, user, *text, dot - *text, &values));
-        *size = property == 2 ? array_length(values) : axis_from_end(values, property);
-        *text = rest;
-        break;
-    }
+    const char *rest = dot;
+    array_property property;
+    const array *values;
+    if (!array_parse_property(&rest, &property))
+        return EXIT_OK;
+    TRY(load_referenced(all, user, *text, dot - *text, &values));
+    *size = array_measure(values, property);
+    *text = rest;
     return EXIT_OK;
 }
 
@@ -286,13 +279,12 @@ static exit_status load_any_form(arguments *all, argument *item)
 
 static exit_status load(arguments *all, argument *item)
 {
-    if (item->state == ARGUMENT_LOADED)
+    if (item->state == ARGUMENT_LOADED || !item->text)
         return EXIT_OK;
     item->state = ARGUMENT_LOADING;
     TRY(load_any_form(all, item));
-    /* The last axis of a picture that is saved from scalars can only be its channels. */
-    if (item->saved_as_picture && item->values.shape.rank == 3 && item->parameter->lanes == 1)
-        item->values.style.channels = true;
+    if (item->saved_as_picture)
+        array_mark_picture(&item->values);
     item->state = ARGUMENT_LOADED;
     return EXIT_OK;
 }

@@ -25,24 +25,32 @@ static exit_status parse_options(verification *check, const call *line)
     return EXIT_OK;
 }
 
+static exit_status run_kernel(const call *line, weft_context *context, const arguments *all,
+                              const weft_range *range)
+{
+    weft_program *program;
+    const weft_kernel *kernel;
+    weft_queue *queue;
+    TRY(source_compile_plain(line, context, &program));
+    TRY(check_status(weft_program_find_kernel(program, all->kernel->name, &kernel)));
+    TRY(check_status(weft_queue_create(context, "reference", &queue)));
+    TRY(check_status(weft_queue_launch(queue, kernel, range, all->bound, all->count, NULL)));
+    return check_status(weft_queue_finish(queue));
+}
+
 exit_status verify_run_reference(verification *check, const call *line, weft_context *context,
-                                 const arguments *inputs, const weft_range *range)
+                                 const arguments *inputs, const weft_range *range,
+                                 pipeline_source *source)
 {
     TRY(parse_options(check, line));
     if (!check->wanted)
         return EXIT_OK;
-    weft_program *program;
-    const weft_kernel *kernel;
-    weft_queue *queue;
     arguments *copies = &check->expected;
-    TRY(source_compile_plain(line, context, &program));
-    TRY(check_status(weft_program_find_kernel(program, inputs->kernel->name, &kernel)));
-    TRY(check_status(weft_queue_create(context, "reference", &queue)));
     TRY(arguments_copy(copies, inputs));
     TRY(arguments_bind(copies, context));
     TRY(printed_keep(line->kernel_text));
-    TRY(check_status(weft_queue_launch(queue, kernel, range, copies->bound, copies->count, NULL)));
-    TRY(check_status(weft_queue_finish(queue)));
+    TRY(inputs->of_pipeline ? pipeline_run_reference(source, copies)
+                            : run_kernel(line, context, copies, range));
     printed_end(line->kernel_text, NULL);
     TRY(arguments_map(copies));
     /* No device writes the copies again, so they stay readable. */

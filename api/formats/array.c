@@ -113,6 +113,33 @@ shape array_grid(const array *values)
     return grid;
 }
 
+void array_mark_picture(array *values)
+{
+    values->style.channels |= values->shape.rank == 3 && values->element.lanes == 1;
+}
+
+bool array_parse_property(const char **text, array_property *property)
+{
+    static const char *const names[] = {".width", ".height", ".length"};
+    for (*property = ARRAY_WIDTH; *property <= ARRAY_LENGTH; ++*property) {
+        size_t length = strlen(names[*property]);
+        if (strncmp(*text, names[*property], length) == 0) {
+            *text += length;
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t array_measure(const array *values, array_property property)
+{
+    if (property == ARRAY_LENGTH)
+        return array_length(values);
+    shape grid = array_grid(values);
+    size_t steps = property == ARRAY_HEIGHT;
+    return steps < grid.rank ? grid.axes[grid.rank - 1 - steps] : 1;
+}
+
 shape array_scalar_shape(const array *values)
 {
     shape extent = values->shape;

@@ -71,6 +71,15 @@ size_t array_length(const array *values);
 /* The shape without a picture's channels: one item for each work-item of a plain kernel. */
 shape array_grid(const array *values);
 
+/* Says that the array is to be saved as a picture, whose channels its last axis may then be. */
+void array_mark_picture(array *values);
+
+typedef enum array_property { ARRAY_WIDTH, ARRAY_HEIGHT, ARRAY_LENGTH } array_property;
+
+/* Reads ".width", ".height" or ".length" from the start of `*text`, and moves past it. */
+bool array_parse_property(const char **text, array_property *property);
+size_t array_measure(const array *values, array_property property);
+
 /* The shape in scalars, as files have it. */
 shape array_scalar_shape(const array *values);
 

@@ -118,15 +118,20 @@ static json_t *view_parameter(const weft_parameter *parameter)
         "access", view_access_name(parameter->access));
 }
 
-static json_t *view_kernel(const weft_kernel *kernel)
+static json_t *view_parameters(const weft_kernel *kernel)
 {
     json_t *arguments = json_array();
     for (size_t index = 0; index < kernel->parameter_count; index++)
         arguments = view_append(arguments, view_parameter(kernel->parameters[index]));
+    return arguments;
+}
+
+static json_t *view_kernel(const weft_kernel *kernel)
+{
     const uint32_t *local = kernel->required_local;
     return json_pack("{so so so sI so sI so}",
         "name", view_text(kernel->name),
-        "arguments", arguments,
+        "arguments", view_parameters(kernel),
         "features", view_features(kernel->features),
         "feature_bits", (json_int_t)kernel->features,
         "required_local", local[0] ? view_sizes(local) : json_null(),
@@ -171,4 +176,10 @@ json_t *view_kernels(const weft_kernel *const *kernels, size_t count)
     for (size_t index = 0; index < count; index++)
         list = view_append(list, view_kernel(kernels[index]));
     return json_pack("{so}", "kernels", list);
+}
+
+json_t *view_pipeline(const weft_kernel *signature, size_t stage_count)
+{
+    return json_pack("{so so sI}", "pipeline", view_text(signature->name), "arguments",
+                     view_parameters(signature), "stages", (json_int_t)stage_count);
 }

@@ -11,6 +11,9 @@ json_t *view_devices(const weft_device *const *devices, size_t count);
 json_t *view_plugins(const weft_plugin_info *const *plugins, size_t count);
 json_t *view_kernels(const weft_kernel *const *kernels, size_t count);
 
+/* {"pipeline", "arguments", "stages"}, from a pipeline file's signature. */
+json_t *view_pipeline(const weft_kernel *signature, size_t stage_count);
+
 /* A string from text that may not be UTF-8, such as a path. If it is not, '?' stands for each byte
  * outside ASCII. */
 json_t *view_text(const char *text);

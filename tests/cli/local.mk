@@ -7,7 +7,7 @@ TESTS += %D%/formats %D%/program
 %C%_formats_LDFLAGS = $(test_link_flags)
 %C%_formats_LDADD = libweft-api.la $(CRITERION_LIBS)
 
-%C%_program_SOURCES = %D%/commands.c %D%/run.c %D%/shell.c %D%/shell.h
+%C%_program_SOURCES = %D%/commands.c %D%/pipelines.c %D%/run.c %D%/shell.c %D%/shell.h
 if HAVE_LLVM
 %C%_program_SOURCES += %D%/run_cpu.c
 cli_test_device = cpu
@@ -18,7 +18,7 @@ endif
 %C%_program_LDFLAGS = $(test_link_flags)
 %C%_program_LDADD = $(JANSSON_LIBS) $(CRITERION_LIBS)
 
-EXTRA_DIST += %D%/kernels.cl \
+EXTRA_DIST += %D%/kernels.cl %D%/steps.cl \
 	%D%/data/big_endian.npy %D%/data/bool.npy %D%/data/complex.npy \
 	%D%/data/empty.npy %D%/data/float16.npy %D%/data/float32.npy \
 	%D%/data/float64.npy %D%/data/fortran.npy %D%/data/generate.py \

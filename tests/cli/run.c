@@ -5,9 +5,6 @@
 #define KERNEL "weft run kernels.cl --kernel "
 #define SIGNATURE "*saxpy(float a, global const float \\*x, global float \\*y, int n)\n"
 
-/* Saves a buffer as CSV, and prints only that. */
-#define SHOW(name) " --out " name "=shown.csv >/dev/null && cat shown.csv"
-
 TestSuite(run, .init = enter_scratch_folder, .fini = leave_scratch_folder);
 
 Test(run, prints_a_summary_of_each_written_buffer)

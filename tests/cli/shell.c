@@ -18,9 +18,11 @@ void enter_scratch_folder(void)
     setenv("BUILD", TEST_BUILD_DIR, 1);
     setenv("WEFT_CACHE_DIR", TEST_BUILD_DIR "/test-cache", 0);
     setenv("WEFT_DEVICE", TEST_DEVICE, 0);
-    cr_assert_eq(system("mkdir work && cd work && ln -s \"$SOURCE\"/examples/*.cl "
-                        "\"$SOURCE/tests/cli/kernels.cl\" \"$SOURCE/tests/cli/data\" ."),
-                 0);
+    cr_assert_eq(
+        system(
+            "mkdir work && cd work && ln -s \"$SOURCE\"/examples/*.cl \"$SOURCE\"/examples/*.json "
+            "\"$SOURCE\"/tests/cli/*.cl \"$SOURCE/tests/cli/data\" ."),
+        0);
 }
 
 void leave_scratch_folder(void)

@@ -5,7 +5,10 @@
 #include <criterion/criterion.h>
 #include <jansson.h>
 
-/* For a suite's .init and .fini. The folder has the example kernels, kernels.cl and data/. */
+/* Ends a command: saves a buffer as CSV, and prints only that. */
+#define SHOW(name) " --out " name "=shown.csv >/dev/null && cat shown.csv"
+
+/* For a suite's .init and .fini. The folder has the examples, the tests' kernels and data/. */
 void enter_scratch_folder(void);
 void leave_scratch_folder(void);
 
