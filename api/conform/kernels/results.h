@@ -10,7 +10,7 @@
 /* A table for each scalar type, with three operands for each work-item: special values in all their
  * pairs, then random ones. */
 #define TABLE(T) ((global const T *)(in + (sizeof(T) + ((T)0.5f ? 16 : 0)) * 4 * ITEMS))
-#define OPERAND(T, which) TABLE(T)[(which) * ITEMS + ITEM]
+#define OPERAND(T, which) TABLE(T)[(which)*ITEMS + ITEM]
 #define VECTOR(T, lanes, which) vload##lanes(0, &OPERAND(T, which))
 #define INTEGERS(T) T a = OPERAND(T, 0), b = OPERAND(T, 1), c = OPERAND(T, 2)
 #define REALS(T) T x = OPERAND(T, 0), y = OPERAND(T, 1), z = OPERAND(T, 2)

@@ -1,7 +1,6 @@
 /* Each TEST is a kernel, run by one group of four work-items. `report` counts the checks that held,
  * and keeps the line of one that did not. `zero` is a 0 that no compiler can see through. */
-#define TEST(name)                                                                                 \
-    kernel void name(global int *report, global int *scratch, int zero)
+#define TEST(name) kernel void name(global int *report, global int *scratch, int zero)
 
 #define CHECK(...)                                                                                 \
     ((__VA_ARGS__) ? (void)atomic_inc(report) : (void)atomic_xchg(report + 1, __LINE__))
