@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+// OpenCL sets the signatures. NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #define EXPORT __attribute__((visibility("default")))
 
@@ -190,6 +191,7 @@ SUCCEEDS_ON(cl_context)
 SUCCEEDS_ON(cl_command_queue)
 SUCCEEDS_ON(cl_program)
 SUCCEEDS_ON(cl_kernel)
+// NOLINTEND(misc-unused-parameters,readability-non-const-parameter)
 
 static const cl_icd_dispatch dispatch = {
     .clGetPlatformInfo = platform_info,

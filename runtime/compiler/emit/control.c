@@ -61,7 +61,7 @@ static void add_jumps(emitter *e, scope *in, const scope *inner)
 static void end_construct(emitter *e, scope *in, const ir_node *construct)
 {
     size_t place = find_jump(in, construct);
-    if (place == in->jumps.count)
+    if (place >= in->jumps.count)
         return;
     in->jumps.items[place] = in->jumps.items[--in->jumps.count];
     close_guard(e, in);

@@ -164,7 +164,7 @@ static const char *define_helper(emitter *e, const emit_rule *rule, const ir_nod
 {
     static const char *const calls[] = {"$0", "$0, $1", "$0, $1, $2"};
     static const char *const lists[] = {"$type a", "$type a, $type b", "$type a, $type b, $type c"};
-    size_t last = node->operands.count - 1;
+    size_t last = (node->operands.count > 1) + (node->operands.count > 2);
     const char *name = arena_format(e->memory, "%s_%s", ir_ops[node->op].name, ir_type_name(type));
     if (ir_ops[node->op].signature == IR_SIGNATURE_CONVERT)
         name = arena_format(e->memory, "%s_%s", name, ir_type_name(node->type));
