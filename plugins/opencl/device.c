@@ -6,11 +6,9 @@
 
 enum {
     GROUP_ITEMS = 256,
-    /* OpenCL has no query for these. NVIDIA sets the first, and a CPU driver may keep a whole
-     * group's private memory on one thread's stack. */
+    /* OpenCL has no query for these. */
     MAX_GROUPS_IN_Y_AND_Z = 65535,
-    GPU_PRIVATE_BYTES = 128 << 10,
-    CPU_PRIVATE_BYTES = 16 << 10
+    PRIVATE_BYTES = 128 << 10
 };
 
 static bool ask(const weft_plugin_device *device, cl_device_info what, void *answer, size_t bytes)
@@ -117,8 +115,7 @@ static void read_limits(weft_plugin_device *device)
         target->max_group_count[0] = INT32_MAX / target->max_group_size[0];
     target->preferred_group_items = at_most(target->max_group_items, GROUP_ITEMS);
     target->local_memory_bytes = number(device, CL_DEVICE_LOCAL_MEM_SIZE);
-    target->private_memory_bytes =
-        device->description.software ? CPU_PRIVATE_BYTES : GPU_PRIVATE_BYTES;
+    target->private_memory_bytes = PRIVATE_BYTES;
     /* Pointers and constants share these bytes, which the compile checks. */
     target->max_constant_bytes = at_most(number(device, CL_DEVICE_MAX_PARAMETER_SIZE), 1 << 16);
     target->max_bindings = target->max_constant_bytes / sizeof(uint64_t);

@@ -1,8 +1,13 @@
 /* Building, saving and dispatching kernels. */
 #include "plugins/opencl/opencl.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
+
+/* A CPU driver keeps a group's private memory on one thread's stack, and crashes past its end. This
+ * is half of the usual stack. */
+enum { MAX_CPU_GROUP_BYTES = 4 << 20 };
 
 struct weft_plugin_kernel {
     cl_program program;
@@ -83,6 +88,11 @@ weft_status opencl_kernel_compile(weft_plugin_device *device, const weft_compile
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
                                 "its range and arguments take %zu bytes, but the device allows %u",
                                 bytes, device->target.max_constant_bytes);
+    if (device->description.software && request->scratch_bytes > MAX_CPU_GROUP_BYTES)
+        return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
+                                "one group's private arrays take %" PRIu64 " bytes, but a CPU "
+                                "device allows %d: give a smaller local size",
+                                request->scratch_bytes, MAX_CPU_GROUP_BYTES);
     cl_int code = CL_SUCCESS;
     const char *source = request->source;
     cl_program program =

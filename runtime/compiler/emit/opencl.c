@@ -59,6 +59,14 @@ static void write_entry(emitter *e)
     emit_line(e, "void %s(%s)", e->request->entry, emit_kernel_parameters(e));
 }
 
+static void declare(emitter *e, const emit_object *object)
+{
+    const uint32_t *size = e->module->group_size;
+    if (object->object->kind == IR_OBJECT_VARIABLE)
+        e->request->scratch_bytes += object->object->bytes * size[0] * size[1] * size[2];
+    emit_array(e, object);
+}
+
 static const emit_pointer_syntax pointers = {
     .spaces = {[IR_PRIVATE] = "",
                [IR_LOCAL] = "local ",
@@ -103,6 +111,6 @@ const emit_dialect emit_opencl = {
     .pointers = &pointers,
     .preamble = write_preamble,
     .entry = write_entry,
-    .declare = emit_array,
+    .declare = declare,
     .access = emit_pointer_access,
 };

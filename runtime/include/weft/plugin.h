@@ -171,7 +171,7 @@ typedef struct weft_compile_request {
     uint32_t binding_count;
     uint32_t constant_bytes; /* A multiple of 8. */
     weft_optimizations optimizations;
-    uint64_t scratch_bytes; /* For WEFT_DIALECT_C. */
+    uint64_t scratch_bytes; /* For C. For OpenCL, the private arrays of one whole group. */
 } weft_compile_request;
 
 /* Part of an allocation. */
