@@ -56,7 +56,7 @@ ON_FIBERS static void resume(void)
     jump(running.current->resume);
 }
 
-static void prepare_start(char *stack)
+static void prepare_start(void *stack)
 {
     getcontext(&running.start);
     running.start.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK_BYTES};

@@ -46,10 +46,16 @@ void new_context(void)
 
 void set_up(void)
 {
+    if (system("command -v c++ >/dev/null") != 0)
+        cr_skip_test("there is no C++ compiler to build kernels with (Debian: g++)");
     cr_assert(mkdtemp(folder));
     setenv("WEFT_CUDA_DRIVER", STAND_IN_DRIVER, 1);
     setenv("WEFT_NVRTC", STAND_IN_NVRTC, 1);
     unsetenv("CUDA_VISIBLE_DEVICES");
+    /* A device that is not found starts every driver, and the others only take time here. */
+    setenv("VK_ICD_FILENAMES", folder, 1);
+    setenv("VK_DRIVER_FILES", folder, 1);
+    setenv("OCL_ICD_VENDORS", folder, 1);
     driver = find_symbol(STAND_IN_DRIVER, "stand_in_driver");
 #define DRIVER(name, symbol, ...) api.name = find_symbol(STAND_IN_DRIVER, #symbol);
 #include "plugins/cuda/vendor.def"

@@ -173,7 +173,7 @@ static gpu_result give(const char *call, const char *text, size_t *bytes, char *
         return INVALID_PROGRAM;
     if (bytes)
         *bytes = strlen(text) + 1;
-    else
+    if (to)
         memcpy(to, text, strlen(text) + 1);
     return GPU_SUCCESS;
 }

@@ -19,10 +19,13 @@ static weft_status translate(compiler *used, const char *stem, weft_plugin_error
     bool is_read = file && getdelim(&source, &capacity, '\0', file) > 0;
     if (file)
         (void)fclose(file);
+    if (!is_read) {
+        free(source);
+        return weft_plugin_fail(error, WEFT_ERROR_NOT_FOUND, "cannot read it");
+    }
     image code = {0};
     weft_status status =
-        is_read ? compiler_run(used, &(weft_compile_request){.source = source}, &code, error)
-                : weft_plugin_fail(error, WEFT_ERROR_NOT_FOUND, "cannot read it");
+        compiler_run(used, &(weft_compile_request){.source = source}, &code, error);
     free(source);
     if (status != WEFT_OK)
         return status;
