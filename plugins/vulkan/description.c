@@ -47,10 +47,13 @@ static weft_target_traits float_traits(const vulkan_adapter *adapter)
 {
     VkDriverId driver = adapter->properties12.driverID;
     const vulkan_float_controls *controls = &adapter->float_controls;
-    bool folds = driver == VK_DRIVER_ID_MESA_LLVMPIPE || !(controls->keeps_special_values & 32);
+    bool is_careless =
+        !(controls->keeps_special_values & 32) ||
+        (!(controls->keeps_special_values & 64) && (adapter->abilities & ABILITY_FLOAT64));
+    bool folds = is_careless || driver == VK_DRIVER_ID_MESA_LLVMPIPE;
     return (controls->keeps_subnormals & 32 ? WEFT_TARGET_SUBNORMALS : 0) |
            (driver == VK_DRIVER_ID_NVIDIA_PROPRIETARY ? WEFT_TARGET_FUSED_FMA : 0) |
-           (folds ? WEFT_TARGET_FOLDS_FLOATS : 0);
+           (folds ? WEFT_TARGET_FOLDS_FLOATS : 0) | (is_careless ? WEFT_TARGET_IGNORES_NAN : 0);
 }
 
 static void describe_target(const vulkan_adapter *adapter, weft_target *target)

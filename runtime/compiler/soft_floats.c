@@ -7,6 +7,7 @@
 #include "compiler/front/front.h"
 #include "compiler/passes/passes.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct substitute {
@@ -158,6 +159,51 @@ static void divide_by_roots(ir_function *function)
     }
 }
 
+static ir_node *is_number(ir_builder *b, ir_node *value)
+{
+    ir_node *bits =
+        ir_build_convert(b, IR_BITCAST, ir_integer_type(ir_type_bytes(value->type)), value);
+    return ir_build_with(b, IR_ULE, ir_build_with(b, IR_SHL, bits, 1),
+                         ir_bits_from_double(value->type, INFINITY) << 1);
+}
+
+static ir_node *compare_numbers(ir_builder *b, ir_op op, ir_node *x, ir_node *y)
+{
+    ir_node *are_numbers = ir_build_binary(b, IR_AND, is_number(b, x), is_number(b, y));
+    ir_node *holds = ir_build_binary(b, op == IR_FNE ? IR_FEQ : op, x, y);
+    return ir_build_with(b, IR_XOR, ir_build_binary(b, IR_AND, are_numbers, holds), op == IR_FNE);
+}
+
+/* What stands for a node whose meaning for NaN rests on a comparison, or NULL. */
+static ir_node *test_for_nan(ir_builder *b, const ir_node *node)
+{
+    if (ir_ops[node->op].signature == IR_SIGNATURE_FLOAT_COMPARE)
+        return compare_numbers(b, node->op, ir_operand(node, 0), ir_operand(node, 1));
+    if (node->op == IR_FMIN || node->op == IR_FMAX) {
+        ir_node *x = ir_operand(node, 0), *y = ir_operand(node, 1);
+        ir_node *wins = node->op == IR_FMIN ? compare_numbers(b, IR_FLT, y, x)
+                                            : compare_numbers(b, IR_FLT, x, y);
+        return ir_build_ternary(b, IR_SELECT, is_number(b, x),
+                                ir_build_ternary(b, IR_SELECT, wins, y, x), y);
+    }
+    if (node->op != IR_FLOAT_TO_SINT && node->op != IR_FLOAT_TO_UINT)
+        return NULL;
+    /* Choosing first also stops the driver from cancelling an earlier conversion to float. */
+    ir_node *x = ir_operand(node, 0), *zero = ir_constant(b->function, x->type, 0);
+    return ir_build_convert(b, node->op, node->type,
+                            ir_build_ternary(b, IR_SELECT, is_number(b, x), x, zero));
+}
+
+static void find_nan_by_bits(ir_function *function)
+{
+    ir_map replacements = {.memory = function->module->memory};
+    IR_FOR_EACH (node, function->body) {
+        ir_map_replace_operands(&replacements, node);
+        ir_builder b = ir_builder_before(function, node);
+        ir_map_set(&replacements, node, test_for_nan(&b, node));
+    }
+}
+
 void lower_floats(ir_module *module, const weft_target *target, weft_optimizations flags)
 {
     softener s = {module, target, .is_relaxed = flags & WEFT_OPT_MATH_OPTIMIZATION};
@@ -170,5 +216,7 @@ void lower_floats(ir_module *module, const weft_target *target, weft_optimizatio
         divide_by_roots(function);
         if (lacks(&s, WEFT_TARGET_FUSED_FMA))
             pass_lower_float_fma(function, false);
+        if (target->traits & WEFT_TARGET_IGNORES_NAN)
+            find_nan_by_bits(function);
     }
 }

@@ -92,9 +92,10 @@ Test(kernels, with_descriptors_and_split_launches)
     check_all(SEEDS);
 }
 
-Test(kernels, with_addresses_of_words_only)
+Test(kernels, with_addresses_of_words_and_no_float_controls)
 {
-    open_context("int8,int16,push-constants", "");
+    open_context("int8,int16,push-constants,float-controls", "");
+    check_written("SPECIAL_VALUES");
     check_plain();
     close_context();
 }

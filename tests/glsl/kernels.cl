@@ -84,8 +84,9 @@ kernel void pointers(PARAMETERS)
         const type values[] = {0, -(type)0, INFINITY, -INFINITY, NAN, 1, -3, 0x1p-140f};           \
         type x = values[ID & 7], y = values[ID >> 3], large = 0x1p60f;                             \
         type results[] = {x + 0, x * 0, x - x, 0 - x, 0 / x, x + large - large, fmin(x, y),        \
-                          x < y ? x : y, !(x >= y), fma(x, y, 0), (type)(int)x};                  \
-        for (int i = 0; i < 11; i++)                                                               \
+                          x < y ? x : y, !(x >= y), fma(x, y, 0), (type)(int)x,                    \
+                          (long)(type)((long)ID << 56 | ID) & 255};                                \
+        for (int i = 0; i < 12; i++)                                                               \
             hash = hash * 31 + (isnan(results[i]) ? 1 : as_ulong((double)results[i]) % 1000003);   \
     }
 kernel void special_values(PARAMETERS)

@@ -236,7 +236,7 @@ static const char *buffer_element(emitter *e, const ir_node *access, emit_place 
     const char *type = access_type(e, access), *word = qualifier(e, access, place.object);
     const char *view = word ? arena_format(e->memory, "%s_%s", word, type) : type;
     const char *words = word ? arena_format(e->memory, "%s ", word) : "";
-    if (has_addresses(e)) {
+    if (!place.object || has_addresses(e)) {
         emit_require(e, arena_format(e->memory,
                                      "layout(buffer_reference, buffer_reference_align = %u)\n"
                                      "%sbuffer %s_at { %s value; };",

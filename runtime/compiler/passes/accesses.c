@@ -115,8 +115,8 @@ static ir_node *recast(ir_builder *b, ir_type type, ir_node *value)
 static ir_node *read_run(ir_builder *b, const run *from, unsigned start, ir_type type)
 {
     unsigned end = start + ir_type_bytes(type), at = 0;
-    ir_node *result = NULL;
-    for (size_t i = 0; at < end; at += ir_type_bytes(from->values[i++]->type)) {
+    ir_node *result = ir_constant(b->function, bits_type(type), 0);
+    for (size_t i = 0; i < from->count && at < end; at += ir_type_bytes(from->values[i++]->type)) {
         ir_node *part = from->values[i];
         unsigned part_end = at + ir_type_bytes(part->type);
         if (at == start && part_end == end)
@@ -129,7 +129,7 @@ static ir_node *read_run(ir_builder *b, const run *from, unsigned start, ir_type
         part = recast(b, bits_type(type), part);
         if (at > start)
             part = ir_build_with(b, IR_SHL, part, (at - start) * UINT64_C(8));
-        result = result ? ir_build_binary(b, IR_OR, result, part) : part;
+        result = ir_build_binary(b, IR_OR, result, part);
     }
     return recast(b, type, result);
 }

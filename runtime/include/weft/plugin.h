@@ -103,7 +103,9 @@ enum {
     WEFT_TARGET_EXACT_DIVISION = 128, /* Float division and sqrt are correctly rounded. */
     WEFT_TARGET_SUBNORMALS = 256,     /* Float arithmetic keeps them. */
     /* For GLSL, a fault: the driver takes x + 0 for x, or x * 0 or x - x for 0, even if precise. */
-    WEFT_TARGET_FOLDS_FLOATS = 512
+    WEFT_TARGET_FOLDS_FLOATS = 512,
+    /* Another: the driver may rewrite comparisons as if there were no NaN. */
+    WEFT_TARGET_IGNORES_NAN = 1024
 };
 
 /* What the compiler must know to write code for a device. */
