@@ -4,6 +4,8 @@
 
 #include "fixture.h"
 
+#include "plugins/vulkan/device.h"
+
 #include <stdlib.h>
 #include <string.h>
 
