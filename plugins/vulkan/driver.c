@@ -76,6 +76,8 @@ static weft_status create_instance(weft_plugin_driver *driver, weft_plugin_error
     if (result != VK_SUCCESS)
         return vulkan_fail(error, result, "start Vulkan");
     driver->instance = instance;
+    /* The loader would unload its drivers with the instance, and not all survive that cleanly. */
+    vulkan_os_keep_libraries("vk_icdGetInstanceProcAddr");
 #define FIND(name) driver->vk.name = (PFN_vk##name)find(instance, "vk" #name);
     VULKAN_INSTANCE_FUNCTIONS(FIND)
     return WEFT_OK;
@@ -121,7 +123,7 @@ static weft_status find_devices(weft_plugin_driver *driver, weft_plugin_error *e
     weft_status status = vulkan_abilities_parse(getenv("WEFT_VULKAN_DISABLE"), &disabled, error);
     if (status == WEFT_OK)
         status = create_instance(driver, error);
-    if (status != WEFT_OK)
+    if (!driver->instance)
         return status;
 
     VkPhysicalDevice handles[MAX_DEVICES];

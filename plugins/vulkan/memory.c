@@ -107,7 +107,7 @@ static VkResult move(weft_plugin_device *device, const transfer *whole)
         return VK_SUCCESS;
     if (block->host && whole->source)
         memcpy(vulkan_host_address(part->memory) + part->offset, whole->source, part->bytes);
-    else if (block->host && block->is_cached)
+    else if (block->host && block->is_cached && whole->destination)
         memcpy(whole->destination, vulkan_host_address(part->memory) + part->offset, part->bytes);
     else
         return move_through_stages(device, whole);

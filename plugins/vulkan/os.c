@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <glob.h>
+#include <limits.h>
+#include <link.h>
 #include <signal.h>
 #include <stdio.h>
 #include <time.h>
@@ -15,6 +17,32 @@ void *vulkan_os_library_symbol(const char *path, const char *name, const char **
     void *symbol = library ? dlsym(library, name) : NULL;
     *cause = symbol ? NULL : dlerror();
     return symbol;
+}
+
+typedef struct library_query {
+    size_t skipped;
+    char path[PATH_MAX];
+} library_query;
+
+static int take_path(struct dl_phdr_info *library, size_t size, void *data)
+{
+    (void)size;
+    library_query *query = data;
+    if (query->skipped-- > 0)
+        return 0;
+    (void)snprintf(query->path, sizeof query->path, "%s", library->dlpi_name);
+    return 1;
+}
+
+/* One path at a time, because opening a library during the walk could deadlock. */
+void vulkan_os_keep_libraries(const char *name)
+{
+    library_query query;
+    for (size_t index = 0; query.skipped = index, dl_iterate_phdr(take_path, &query); index++) {
+        void *library = dlopen(query.path, RTLD_LAZY | RTLD_NOLOAD);
+        if (library && !dlsym(library, name))
+            dlclose(library);
+    }
 }
 
 bool vulkan_os_file_exists(const char *path)

@@ -11,6 +11,9 @@
 /* Finds an export of a library, which then stays loaded. On failure, gives NULL and the cause. */
 void *vulkan_os_library_symbol(const char *path, const char *name, const char **cause);
 
+/* Makes each loaded library that exports `name` stay loaded for good. */
+void vulkan_os_keep_libraries(const char *name);
+
 bool vulkan_os_file_exists(const char *path);
 
 /* Says whether there is a GPU's device node that this process may not open, and names it. */

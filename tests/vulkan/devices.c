@@ -4,8 +4,7 @@
 
 #include "fixture.h"
 
-#include "plugins/vulkan/device.h"
-
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,6 +49,7 @@ Test(devices, lavapipe_is_software)
     cr_assert(description->uuid && !description->luid && !description->pci_address);
     cr_assert(description->target->features & WEFT_FEATURE_UNIFIED_MEMORY);
     finish();
+    cr_assert(dlopen("libvulkan_lvp.so", RTLD_LAZY | RTLD_NOLOAD), "the driver was unloaded");
 }
 
 Test(devices, only_old_lavapipe_has_a_warning)
