@@ -63,6 +63,8 @@ static void change_properties12(VkPhysicalDeviceVulkan12Properties *v12)
         v12->driverID = VK_DRIVER_ID_MESA_RADV;
     if (weft_stand_in.driver_info)
         (void)snprintf(v12->driverInfo, sizeof v12->driverInfo, "%s", weft_stand_in.driver_info);
+    if (weft_stand_in.is_minimal)
+        v12->shaderSignedZeroInfNanPreserveFloat32 = false;
     if (weft_stand_in.has_float_controls) {
         v12->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
         v12->shaderDenormPreserveFloat16 = v12->shaderDenormPreserveFloat32 = true;
