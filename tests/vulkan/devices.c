@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-TestSuite(devices, .timeout = 120);
+TestSuite(devices, .timeout = TIMEOUT_SECONDS);
 
 /* Without this, a clean log would prove nothing. Only the stand-in has so low a limit. */
 Test(devices, validation_judges_by_the_stand_in)

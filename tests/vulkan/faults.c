@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-TestSuite(faults, .timeout = 300);
+TestSuite(faults, .timeout = TIMEOUT_SECONDS);
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \

@@ -8,6 +8,9 @@
 
 #include <criterion/criterion.h>
 
+/* The same for every suite, because Criterion leaks when a short limit follows a longer one. */
+enum { TIMEOUT_SECONDS = 600 };
+
 /* Each test is a process of its own. */
 extern const weft_plugin *plugin;
 extern weft_plugin_driver *driver;

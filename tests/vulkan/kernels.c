@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-TestSuite(kernels, .timeout = 120);
+TestSuite(kernels, .timeout = TIMEOUT_SECONDS);
 
 /* Adds the last constant and every other buffer into the first, from offsets inside them. */
 static void check_sum(uint32_t binding_count, uint32_t constant_bytes, const char *explanation)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-TestSuite(memory, .timeout = 120);
+TestSuite(memory, .timeout = TIMEOUT_SECONDS);
 
 static uint32_t next_random(uint32_t *seed)
 {

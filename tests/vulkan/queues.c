@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-TestSuite(queues, .timeout = 120);
+TestSuite(queues, .timeout = TIMEOUT_SECONDS);
 
 enum { STREAM = 200 };
 

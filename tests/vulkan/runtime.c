@@ -8,7 +8,7 @@
 #define WEFT "'" TEST_BUILD_DIR "/weft'"
 #define CALL(call) cr_assert((call) == WEFT_OK, "%s", weft_error_message())
 
-TestSuite(runtime, .timeout = 600);
+TestSuite(runtime, .timeout = TIMEOUT_SECONDS);
 
 /* Gives what a shell command printed. It must succeed. */
 static const char *run(const char *command)
