@@ -101,7 +101,7 @@ Test(devices, missing_features_are_neither_claimed_nor_enabled)
     stand_in->is_minimal = true;
     open_all();
     cr_assert(description->target->features == WEFT_FEATURE_LONG_INTEGER);
-    cr_assert(description->target->traits == 0);
+    cr_assert(description->target->traits == (WEFT_TARGET_FOLDS_FLOATS | WEFT_TARGET_IGNORES_NAN));
     plugin->kernel_destroy(device, compile(1, 8, "BUFFER(0)[i] = uint(uint64_t(i) * i >> 32);"));
     OK(wait_for(queue));
     finish();
