@@ -48,19 +48,18 @@ static bool add_symbol(const builder *self, const pipeline_symbol *symbol)
 
 /* ---- Kernels ---- */
 
-static bool fail_unknown_kernel(const builder *self, const char *name)
+static void report_unknown_kernel(const builder *self, const char *name)
 {
     guess search = {.wrong = name};
     for (size_t source = 0; source < self->file->source_count; source++) {
         const weft_kernel *const *kernels;
         size_t count;
         if (!accepted(self, weft_program_kernels(self->programs[source], &kernels, &count)))
-            return false;
+            return;
         for (size_t index = 0; index < count; index++)
             guess_offer(&search, kernels[index]->name);
     }
     guess_report(&search, "kernel", self->outcome);
-    return false;
 }
 
 static bool find_kernel(const builder *self, const char *name, const weft_kernel **kernel)
@@ -76,7 +75,9 @@ static bool find_kernel(const builder *self, const char *name, const weft_kernel
         home = self->file->sources[source];
         *kernel = found;
     }
-    return home || (reader_refuse_library(name, self->outcome) && fail_unknown_kernel(self, name));
+    if (!home && reader_refuse_library(name, self->outcome))
+        report_unknown_kernel(self, name);
+    return home != NULL;
 }
 
 /* ---- Arguments ---- */

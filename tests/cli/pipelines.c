@@ -181,6 +181,14 @@ Test(pipelines, wrong_repeats)
     EXPECT_FAULT(WRITE("", "", "{'repeat': 2}"), "a repeat needs \"stages\"*");
 }
 
+Test(pipelines, limits_on_counts)
+{
+    EXPECT_FAULT(WRITE("", "", "$(yes \"" PUT("1") ",\" | head -n 4096)" PUT("1")),
+                 "a pipeline may have at most 4096 stages");
+    EXPECT_FAULT(WRITE("$(seq -f \"'b%g': 0,\" 4096)", "", PUT("1")),
+                 "*at most 4096 buffers and scalars");
+}
+
 Test(pipelines, the_text_of_the_file)
 {
     expect_command("printf '\\357\\273\\277' >p.json; sed 's/$/\\r/' chain.json >>p.json; " RUN
