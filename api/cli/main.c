@@ -23,13 +23,13 @@ static void print_usage(FILE *stream)
 static exit_status run_in_context(const command *chosen, call *line)
 {
     printed kernel_text = {0};
-    line->kernel_text = &kernel_text;
     weft_context_options options = {.size = sizeof options,
                                     .log = print_log,
                                     .print = printed_receive,
                                     .print_user = &kernel_text};
     weft_context *context;
     TRY(check_status(weft_context_create(&options, &context)));
+    line->kernel_text = &kernel_text;
     exit_status status = chosen->run(line, context);
     weft_context_destroy(context);
     /* What a command still keeps has not been shown, and may explain its failure. */

@@ -123,7 +123,7 @@ gang_form cpu_plan_gang(const cpu_kernel *kernel, const ir_function *phase)
 {
     gang_form form = {kernel->merges_groups ? IR_GROUP_ID : IR_LOCAL_ID, kernel->lanes, 1,
                       .speculates = kernel->lanes > 1};
-    if (kernel->lanes == 1 || !(kernel->flags & WEFT_OPT_INSTRUCTION_SCHEDULING))
+    if (kernel->lanes <= 1 || !(kernel->flags & WEFT_OPT_INSTRUCTION_SCHEDULING))
         return form;
     profile p = measure(phase, form);
     if (p.needs_one_vector || p.is_serial)
@@ -131,7 +131,7 @@ gang_form cpu_plan_gang(const cpu_kernel *kernel, const ir_function *phase)
 
     unsigned vectors = affordable_vectors(kernel, &p);
     form.rows = choose_rows(kernel, phase, form, &p, vectors);
-    unsigned along = vectors >> __builtin_ctz(form.rows), most = p.has_loop ? 4 : 2;
+    unsigned along = vectors / form.rows, most = p.has_loop ? 4 : 2;
     along = along < most ? along : most;
     while (along > 1 && !kernel->merges_groups &&
            kernel->module->group_size[0] % (along * form.lanes))
