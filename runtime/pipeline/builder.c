@@ -185,11 +185,11 @@ static weft_status check_stage(const weft_pipeline *pipeline, const weft_stage *
     TRY(kernel_from_info(given->kernel, &made->kernel));
     if (made->kernel->program->handle.context != pipeline->handle.context)
         return FAIL(WEFT_ERROR_ARGUMENT, "its kernel belongs to another context");
-    if (*given->kernel->refusal)
-        return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", given->kernel->refusal);
-    if (given->arg_count != given->kernel->parameter_count || (given->arg_count && !given->args))
-        return arguments_fail_count(given->kernel, "but was given",
-                                    given->args ? given->arg_count : 0);
+    const weft_kernel *info = &made->kernel->info;
+    if (*info->refusal)
+        return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", info->refusal);
+    if (given->arg_count != info->parameter_count || (given->arg_count && !given->args))
+        return arguments_fail_count(info, "but was given", given->args ? given->arg_count : 0);
     if (!given->range)
         return FAIL(WEFT_ERROR_ARGUMENT, "it has no range");
     weft_range *range = &made->range;

@@ -133,6 +133,7 @@ static void order_segment(orderer *o)
     bool reorders = o->layout->flags & WEFT_OPT_STAGE_REORDERING;
     bool *is_taken = ARENA_ARRAY(&o->layout->memory, bool, count + 1);
     o->tasks = ARENA_ARRAY(&o->layout->memory, task, count);
+    o->ready = (indices){ARENA_ARRAY(&o->layout->memory, size_t, count), .capacity = count};
     if (reorders)
         find_waits(o);
     for (size_t i = 0; i < count; i++) {

@@ -117,7 +117,8 @@ static ir_node *shrink(ir_builder *b, ir_type type, ir_node *value)
 static ir_node *from_integer(ir_builder *b, ir_op op, ir_type type, ir_node *value)
 {
     ir_node *rounded = value;
-    for (unsigned bits = 24; type == IR_BF16 && bits < ir_type_bits(value->type); bits += 14) {
+    unsigned width = value->type == IR_I64 ? 64 : value->type == IR_I32 ? 32 : 16;
+    for (unsigned bits = 24; type == IR_BF16 && bits < width; bits += 14) {
         uint64_t limit = UINT64_C(1) << bits, dropped = (limit >> 10) - 1;
         uint64_t below_zero = op == IR_SINT_TO_FLOAT ? limit : 0;
         ir_node *low = ir_build_with(b, IR_ADD, ir_build_with(b, IR_AND, value, dropped), dropped);
