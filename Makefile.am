@@ -55,6 +55,7 @@ include plugins/cuda/local.mk
 include plugins/rocm/local.mk
 include plugins/vulkan/local.mk
 include plugins/metal/local.mk
+include plugins/directcompute/local.mk
 include api/local.mk
 include web/local.mk
 include examples/local.mk

@@ -33,11 +33,15 @@ include %D%/web/local.mk
 include %D%/conform/local.mk
 include %D%/vulkan/local.mk
 include %D%/hlsl/local.mk
+include %D%/directcompute/local.mk
+include %D%/ahead/local.mk
 endif
 include %D%/bench/local.mk
 include %D%/bench/library/local.mk
 include %D%/tuning/bench/local.mk
 include %D%/piglit/local.mk
+include %D%/kit/local.mk
+include %D%/windows/local.mk
 
 EXTRA_DIST += %D%/install.sh %D%/portable.sh
 if HAVE_LLVM
