@@ -458,6 +458,28 @@ typedef enum weft_arg_kind {
     WEFT_ARG_LOCAL = 2   /* A local pointer. */
 } weft_arg_kind;
 
+/* A member of a struct or a union. A pointer is a ulong here, and a bool a uchar. */
+typedef struct weft_field {
+    size_t size;
+    const char *name; /* "" for an anonymous struct or union. */
+    size_t offset;
+    weft_type type; /* For an array, these three describe an element. */
+    uint32_t lanes;
+    const struct weft_record *record; /* NULL for numbers. */
+    const uint64_t *lengths; /* An array's, the outermost first. A flexible one starts with 0. */
+    size_t length_count;
+} weft_field;
+
+/* The layout of a struct or a union, which is the same on every device. */
+typedef struct weft_record {
+    size_t size;
+    const char *name; /* Its tag, or else the name of its first typedef, or else "". */
+    bool is_union;
+    size_t bytes, alignment;
+    const weft_field *const *fields;
+    size_t field_count;
+} weft_record;
+
 /* For a pointer, the fields from `type` to `access` describe what it points to. */
 typedef struct weft_parameter {
     size_t size;
@@ -474,6 +496,7 @@ typedef struct weft_parameter {
     const char *hint; /* Its usual value as `weft run` reads it ("like:a", "a.width"), or "". */
     /* For a routine's choice: the names of the values 0, 1 and so on, ending with NULL; or NULL. */
     const char *const *choices;
+    const weft_record *record; /* The struct or union that it is or points to; or NULL. */
 } weft_parameter;
 
 /* A kernel is its description. */
@@ -505,6 +528,40 @@ WEFT_CHECKED weft_status weft_program_find_kernel(weft_program *program, const c
 WEFT_CHECKED weft_status weft_kernel_emit(const weft_kernel *kernel, const char *target,
                                           const char *selector, char **text);
 WEFT_API void weft_text_destroy(char *text);
+
+/* ---- Ahead of time ---- */
+
+typedef struct weft_bundle_options {
+    size_t size;
+    /* Ends with NULL. Each is a target ("cpu:avx2"), or a plugin's name for those of its usual
+     * targets that this machine can compile for. NULL: every plugin's. */
+    const char *const *targets;
+    /* Three numbers for each local size that a kernel which looks at its group gets code for. With
+     * none, it gets some usual ones. */
+    const uint32_t *local_sizes;
+    size_t local_size_count;
+} weft_bundle_options;
+
+/* A program with its device code, as bytes that later versions of Weft can still run. */
+typedef struct weft_bundle {
+    size_t size;
+    const void *data;
+    size_t bytes;
+    const char *report;       /* Lines on what it holds, and on what it lacks and why. */
+    const char *const *files; /* Those that the source includes, ending with NULL. */
+} weft_bundle;
+
+/* Compiles a program's kernels, and needs no device. `options` may be NULL. */
+WEFT_CHECKED weft_status weft_bundle_create(weft_program *program,
+                                            const weft_bundle_options *options,
+                                            const weft_bundle **bundle);
+WEFT_API void weft_bundle_destroy(const weft_bundle *bundle);
+
+/* Makes a program of a bundle's bytes, which must stay as they are until the context is destroyed.
+ * They hold code that this process will run. A launch that they have no code for is compiled from
+ * their copy of the source, with a warning in the log. */
+WEFT_CHECKED weft_status weft_program_unbundle(weft_context *context, const void *data,
+                                               size_t bytes, weft_program **program);
 
 /* ---- Launches ---- */
 
