@@ -37,6 +37,7 @@ typedef struct weft_plugin_memory weft_plugin_memory;
 typedef struct weft_plugin_queue weft_plugin_queue;
 typedef struct weft_plugin_event weft_plugin_event;
 typedef struct weft_plugin_kernel weft_plugin_kernel;
+typedef struct weft_plugin_compiler weft_plugin_compiler;
 
 typedef struct weft_plugin_error {
     char message[2048];
@@ -240,6 +241,29 @@ typedef struct weft_gemm {
     weft_optimizations optimizations;
 } weft_gemm;
 
+/* Compiling ahead of time, for targets that have names such as "sm_90". Applications keep the
+ * binaries, so what a name stands for never changes, and every later version must load them or
+ * fail. All slots are required. */
+typedef struct weft_plugin_bundler {
+    size_t size;
+    const char *const *usual_targets; /* Ends with NULL. */
+    /* Needs no driver and no device. `target` lives until the compiler is closed. Gives
+     * WEFT_ERROR_NOT_FOUND for a wrong name, and WEFT_ERROR_UNSUPPORTED if a tool is missing. */
+    weft_status (*compiler_open)(const weft_plugin_host *host, const char *name,
+                                 weft_plugin_compiler **compiler, const weft_target **target,
+                                 weft_plugin_error *error);
+    void (*compiler_close)(weft_plugin_compiler *compiler);
+    /* The binary depends on the request alone, and lasts until the compiler's next call. */
+    weft_status (*compile)(weft_plugin_compiler *compiler, const weft_compile_request *request,
+                           const void **binary, size_t *bytes, weft_plugin_error *error);
+    /* 0 if the device cannot run a target's code. Otherwise, a higher number suits it better. */
+    uint32_t (*rank)(weft_plugin_device *device, const char *name);
+    /* As kernel_load, but the request's source is empty and `binary` may have any alignment. */
+    weft_status (*load)(weft_plugin_device *device, const weft_compile_request *request,
+                        const void *binary, size_t bytes, weft_plugin_kernel **kernel,
+                        weft_plugin_error *error);
+} weft_plugin_bundler;
+
 typedef struct weft_plugin {
     /* These three stay in place in every ABI version. */
     size_t size;
@@ -339,6 +363,9 @@ typedef struct weft_plugin {
     /* The plugin has never run on the hardware that it is written for. Users are told so, and each
      * of its devices must pass a self-test before "auto" or "rank" takes it. */
     bool is_unproven;
+
+    /* Optional. Without it, a bundle's kernels reach the plugin through their source. */
+    const weft_plugin_bundler *bundler;
 } weft_plugin;
 
 /* Given the newest ABI that the runtime knows, returns a static table for that ABI or an older one.
