@@ -90,8 +90,8 @@ typedef enum weft_dialect {
      * max_push_constant_bytes, and otherwise one more storage buffer, after any others. */
     WEFT_DIALECT_GLSL = 4,
     /* HLSL for cs_5_0, to be compiled with IEEE strictness. The constants are the cbuffer at b0,
-     * rounded up to 16 bytes. Bindings are structured buffers with a stride of 4: in order, those
-     * that the kernel writes are at u0, u1 and so on, and the others at t0, t1 and so on.
+     * rounded up to 16 bytes. Each binding's whole allocation is a structured buffer with a stride
+     * of 4, in the register that the request gives, so binding_alignment must be UINT64_MAX.
      * dialect_version is the feature level: 110 has 8 u registers, and 111 has 64. The target has
      * no 8-, 16- or 64-bit types, and its max_binding_bytes is at most 2032 MiB. For Microsoft's
      * compiler, but not vkd3d's, define the macro WEFT_UAV_LOOP as [allow_uav_condition]. */
@@ -193,6 +193,9 @@ typedef struct weft_compile_request {
     uint32_t constant_bytes; /* A multiple of 8. */
     weft_optimizations optimizations;
     uint64_t scratch_bytes; /* For C. For OpenCL, the private arrays of one whole group. */
+    /* For HLSL, each binding's register: N for uN, and -1 - N for tN. Bindings have the same one
+     * if, and only if, every dispatch gives them the same allocation. */
+    const int32_t *registers;
 } weft_compile_request;
 
 /* Part of an allocation. */
