@@ -4,11 +4,12 @@
  * weft.h but calls nothing there, so it does not link libweft. It is never unloaded.
  *
  * The runtime checks arguments and limits before it calls a slot, and destroys things before what
- * they were made from. A slot that fails returns a status and writes its cause to `error`. Slots
- * may be called from several threads at once, but a queue is given one command at a time.
+ * they were made from. A slot that fails returns a status, writes its cause to `error`, and leaves
+ * nothing to destroy. Slots may be called from several threads at once, but a queue is given one
+ * command at a time. Each context of a process opens a driver of its own.
  *
- * Structs that start with `size` only gain fields at their end. The reader of one treats fields
- * past `size` as zero.
+ * Structs that start with `size` only gain fields at their end, past the padding of every earlier
+ * version. The reader of one treats fields past `size` as zero. The other structs never change.
  */
 #ifndef WEFT_PLUGIN_H
 #define WEFT_PLUGIN_H
@@ -69,14 +70,17 @@ typedef struct weft_plugin_host {
 
 /* The language of a compile request's source, and how its entry takes a dispatch. Sources include
  * no files. A kernel finds its place from the API's own group and local ids, which start at zero in
- * every dispatch, and declares all the local memory that it uses. */
+ * every dispatch, and declares all the local memory that it uses. Compile it with no fast math and
+ * no contraction, whatever the request's optimizations, and run it with the request's group_size.
+ */
 typedef enum weft_dialect {
     /* Private to one build of Weft: only for the plugins built with it. */
     WEFT_DIALECT_IR = 0,
     /* C11, which may include the standard headers. The entry runs one whole group:
      *     void ENTRY(void *const *bindings, const void *constants, const uint32_t group[3],
      *                void *scratch);
-     * `scratch` is the request's scratch_bytes long, aligned to 128, and the call's own. */
+     * `scratch` is the request's scratch_bytes long, aligned to 128, and the call's own. Private
+     * arrays are on the stack. The thread must have the default floating-point environment. */
     WEFT_DIALECT_C = 1,
     /* OpenCL C 1.2. The kernel takes a global pointer for each binding, then the constants as one
      * struct by value. */
@@ -142,11 +146,12 @@ typedef struct weft_target {
     bool merges_groups;
     uint64_t local_memory_bytes;
     uint64_t private_memory_bytes; /* For one work-item. */
+    /* These two count what Weft adds: a binding each for printf and the like, and the range. */
     uint32_t max_bindings;
     uint32_t max_constant_bytes; /* Of a dispatch's block of constants. */
     uint32_t dialect_version;
     weft_target_traits traits;
-    uint32_t max_push_constant_bytes;
+    uint32_t max_push_constant_bytes; /* Only for GLSL. */
     /* A dispatch's bindings start at multiples of this power of two, and the kernel adds the rest.
      * 0 means any offset, as uses_host_memory requires, and UINT64_MAX only the start of an
      * allocation. Unless it is 0, an empty binding is at offset 0. */
@@ -164,13 +169,13 @@ typedef struct weft_device_description {
     const char *driver;
     const char *warning; /* May be NULL. */
     weft_device_kind kind;
-    bool software;
+    bool software; /* "auto" and "rank" take it only if there is no hardware. */
     /* Kernels work on host memory in place: bindings are host addresses, and the memory slots are
      * not used. */
     bool uses_host_memory;
     uint32_t compute_units; /* 0 if it is not known. */
     uint64_t memory_bytes;
-    uint64_t max_buffer_bytes;
+    uint64_t max_buffer_bytes; /* The largest allocation. */
     const weft_target *target;
     /* What tells the runtime that two plugins reach one device. NULL where it is not known. */
     const char *pci_address; /* "0000:65:00.0", in lower case. */
@@ -198,7 +203,7 @@ typedef struct weft_compile_request {
     const int32_t *registers;
 } weft_compile_request;
 
-/* Part of an allocation. */
+/* Part of an allocation. A dispatch's may be empty. */
 typedef struct weft_binding {
     weft_plugin_memory *memory; /* With uses_host_memory, a host address. */
     uint64_t offset;
@@ -271,7 +276,7 @@ typedef struct weft_plugin {
     /* These three stay in place in every ABI version. */
     size_t size;
     uint32_t abi;
-    const char *name; /* Lower-case letters, digits and '-'. Devices are "NAME:INDEX". */
+    const char *name; /* Up to 32 lower-case letters, digits and '-'. Devices are "NAME:INDEX". */
 
     /* On a machine that shows no GPU, "auto" starts only CPU and OTHER backends. */
     weft_backend backend;
@@ -289,7 +294,8 @@ typedef struct weft_plugin {
                                weft_plugin_device **device, weft_plugin_error *error);
     void (*device_close)(weft_plugin_device *device);
 
-    /* Kernels (required). `queue` is NULL for a plugin without queues. */
+    /* Kernels (required). `queue` is NULL for a plugin without queues. One kernel may be in several
+     * dispatches at once. */
     weft_status (*kernel_compile)(weft_plugin_device *device, const weft_compile_request *request,
                                   weft_plugin_kernel **kernel, weft_plugin_error *error);
     void (*kernel_destroy)(weft_plugin_device *device, weft_plugin_kernel *kernel);
@@ -297,7 +303,8 @@ typedef struct weft_plugin {
                             const weft_dispatch *dispatch, weft_plugin_error *error);
 
     /* Saved kernels (both or neither), for the runtime's cache. The bytes that kernel_save gives
-     * belong to the kernel. If kernel_load fails, the runtime compiles instead. */
+     * belong to the kernel, and those that kernel_load gets do not outlive the call. If it fails,
+     * the runtime compiles instead. */
     weft_status (*kernel_save)(weft_plugin_device *device, weft_plugin_kernel *kernel,
                                const void **binary, size_t *bytes, weft_plugin_error *error);
     weft_status (*kernel_load)(weft_plugin_device *device, const weft_compile_request *request,
@@ -307,8 +314,10 @@ typedef struct weft_plugin {
     /* Optional: one line on what the plugin did to a kernel, which owns the text. */
     const char *(*kernel_explain)(weft_plugin_device *device, weft_plugin_kernel *kernel);
 
-    /* Memory (required without uses_host_memory). `bytes` is never zero. Reads and writes are
-     * complete when they return, and no unfinished command conflicts with them. */
+    /* Memory (required without uses_host_memory). `bytes` is never zero. An allocation need not be
+     * cleared. Kernels take it to be aligned to 128 bytes, and GLSL and HLSL ones to end on a whole
+     * 32-bit word. After WEFT_ERROR_MEMORY the runtime frees what it can and tries again. Reads and
+     * writes are complete when they return, and no unfinished command conflicts with them. */
     weft_status (*memory_allocate)(weft_plugin_device *device, uint64_t bytes,
                                    weft_plugin_memory **memory, weft_plugin_error *error);
     void (*memory_free)(weft_plugin_device *device, weft_plugin_memory *memory);
