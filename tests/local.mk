@@ -1,7 +1,7 @@
 # Processes, for the long runs.
 JOBS = 2
 # For the benchmarks.
-ROUNDS = 9
+ROUNDS = 15
 FILTER =
 
 if HAVE_CRITERION
