@@ -305,6 +305,22 @@ Test(accesses, through_windows)
     COMPARE_ALL(examples);
 }
 
+Test(accesses, to_tables_of_bytes)
+{
+    static const example examples[] = {
+        {"out[x] = in[in[x]] + in[x * 77u >> 24] + in[min(x * 3u, 255u)];",
+         {"uchar", "uchar"},
+         {3001, 1},
+         {0},
+         .bytes = {3001, 3001}},
+        /* The table is short, and ends with its page. */
+        {"if (x % 3) out[x] = in[x * x & 63];", {"char", "int"}, {200, 1}, {0}, .bytes = {64, 800}},
+        /* A char indexes backwards too. */
+        {"out[x] = (in + 999)[in[x]];", {"char", "char"}, {3001, 1}, {0}, .bytes = {3001, 3001}},
+    };
+    COMPARE_ALL(examples);
+}
+
 Test(accesses, down_rows)
 {
     static const example examples[] = {

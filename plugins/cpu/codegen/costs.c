@@ -23,7 +23,8 @@ static double price_access(const pricer *p, const ir_node *access)
         return p->lanes * count;
     if (!cpu_is_scattered(p->shapes, access))
         return count;
-    if (cpu_row_step(p->kernel, p->shapes, access) || cpu_may_be_close(p->spreads, access))
+    if (cpu_row_step(p->kernel, p->shapes, access) || cpu_may_be_close(p->spreads, access) ||
+        cpu_reads_byte_table(p->kernel, access))
         return 0.5 * p->lanes * count;
     return count > 1 ? p->lanes + 2 * count : (access->op == IR_STORE ? 2 : 1.6) * p->lanes;
 }

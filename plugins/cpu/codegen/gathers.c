@@ -63,7 +63,7 @@ void transfer_scattered(transfer *t, LLVMValueRef pointers)
 
 typedef struct indexed {
     LLVMValueRef base, amounts;
-    bool may_be_close, is_shuffled;
+    bool may_be_close, is_shuffled, is_byte_table;
 } indexed;
 
 static LLVMValueRef permute(const emitter *e, LLVMValueRef low, LLVMValueRef high,
@@ -115,31 +115,69 @@ static LLVMValueRef find_places(const transfer *t, const indexed *at, unsigned w
     return LLVMBuildUDiv(builder, gaps, emit_integer(words, bytes), "");
 }
 
-/* The window holds an active lane's element. It may pass the buffer's ends, but not that page's. */
-static void load_window(transfer *t, const indexed *at, const transfer_fork *fork)
+/* A window must hold an active lane's element. It may then pass the buffer's ends, but not that
+ * page's. */
+static void require_one_page(const transfer *t, LLVMValueRef start, unsigned bytes,
+                             const transfer_fork *fork)
 {
     enum { PAGE_BYTES = 4096 };
     const emitter *e = t->out;
-    LLVMBuilderRef builder = e->builder;
-    LLVMValueRef start, is_outside, mask = mask_of(t);
-    LLVMValueRef places = find_places(t, at, 2 * t->lanes, &start, &is_outside);
-    LLVMValueRef address = LLVMBuildPtrToInt(builder, start, emit_type(e, IR_I32, 0), "");
-    LLVMValueRef in_page = LLVMBuildAnd(builder, address, emit_i32(e, PAGE_BYTES - 1), "");
-    LLVMValueRef last = emit_i32(e, PAGE_BYTES - 2 * t->lanes * ir_type_bytes(t->type));
-    transfer_fork_require(fork, emit_any(e, mask));
-    transfer_fork_require(fork, LLVMBuildICmp(builder, LLVMIntULE, in_page, last, ""));
+    LLVMValueRef address = LLVMBuildPtrToInt(e->builder, start, emit_type(e, IR_I32, 0), "");
+    LLVMValueRef in_page = LLVMBuildAnd(e->builder, address, emit_i32(e, PAGE_BYTES - 1), "");
+    transfer_fork_require(fork, emit_any(e, mask_of(t)));
     transfer_fork_require(
-        fork, LLVMBuildNot(builder, emit_any(e, LLVMBuildAnd(builder, is_outside, mask, "")), ""));
+        fork, LLVMBuildICmp(e->builder, LLVMIntULE, in_page, emit_i32(e, PAGE_BYTES - bytes), ""));
+}
 
+/* Two vectors of the transfer's type, from the `first` on, permuted as words. */
+static LLVMValueRef pick_from_pair(const transfer *t, LLVMValueRef start, unsigned first,
+                                   LLVMValueRef places)
+{
     LLVMValueRef halves[2];
     for (unsigned i = 0; i < 2; i++) {
         /* Volatile, or LLVM may conclude something from a load past the end of a table. */
-        halves[i] = emit_move(e, emit_type(e, t->type, t->lanes),
-                              transfer_displace(t, start, i * t->lanes), NULL);
+        halves[i] = emit_move(t->out, emit_type(t->out, t->type, t->lanes),
+                              transfer_displace(t, start, (first + i) * t->lanes), NULL);
         LLVMSetVolatile(halves[i], true);
         halves[i] = as_words(t, halves[i]);
     }
-    t->values[0] = from_words(t, permute(e, halves[0], halves[1], places));
+    return permute(t->out, halves[0], halves[1], places);
+}
+
+static void load_window(transfer *t, const indexed *at, const transfer_fork *fork)
+{
+    const emitter *e = t->out;
+    LLVMValueRef start, is_outside;
+    LLVMValueRef places = find_places(t, at, 2 * t->lanes, &start, &is_outside);
+    require_one_page(t, start, 2 * t->lanes * ir_type_bytes(t->type), fork);
+    LLVMValueRef strays = LLVMBuildAnd(e->builder, is_outside, mask_of(t), "");
+    transfer_fork_require(fork, LLVMBuildNot(e->builder, emit_any(e, strays), ""));
+    t->values[0] = from_words(t, pick_from_pair(t, start, 0, places));
+}
+
+/* Each lane takes the element that starts `amounts` bytes into its word, counting modulo four. */
+static LLVMValueRef pick_from_words(const transfer *t, LLVMValueRef words, LLVMValueRef amounts)
+{
+    LLVMBuilderRef builder = t->out->builder;
+    LLVMValueRef three = emit_integer(LLVMTypeOf(amounts), 3);
+    LLVMValueRef bits = LLVMBuildShl(builder, LLVMBuildAnd(builder, amounts, three, ""), three, "");
+    return from_words(t, LLVMBuildLShr(builder, words, bits, ""));
+}
+
+/* All that a byte can index fits in four of AVX-512's vectors. */
+static void load_byte_table(transfer *t, const indexed *at, const transfer_fork *fork)
+{
+    LLVMBuilderRef builder = t->out->builder;
+    LLVMTypeRef words = LLVMTypeOf(at->amounts);
+    require_one_page(t, at->base, UINT8_MAX + 1, fork);
+    transfer table = *t;
+    table.type = IR_I32;
+    LLVMValueRef places = LLVMBuildLShr(builder, at->amounts, emit_integer(words, 2), "");
+    LLVMValueRef low = pick_from_pair(&table, at->base, 0, places);
+    LLVMValueRef high = pick_from_pair(&table, at->base, 2, places);
+    LLVMValueRef is_low =
+        LLVMBuildICmp(builder, LLVMIntULT, places, emit_integer(words, 2 * t->lanes), "");
+    t->values[0] = pick_from_words(t, LLVMBuildSelect(builder, is_low, low, high, ""), at->amounts);
 }
 
 /* Where lanes swap places in pairs, as in a butterfly, the permutation is its own inverse. */
@@ -172,26 +210,28 @@ static void gather_narrow(transfer *t, const indexed *at)
     lead = LLVMBuildAnd(builder, lead, emit_i32(e, 3), "");
     LLVMValueRef base = emit_displace(e, at->base, LLVMBuildNeg(builder, lead, ""));
     LLVMValueRef amounts = LLVMBuildAdd(builder, at->amounts, emit_splat(e, lead, t->lanes), "");
-    LLVMValueRef within = LLVMBuildAnd(builder, amounts, emit_integer(words, 3), "");
-    LLVMValueRef pointers = emit_displace(e, base, LLVMBuildXor(builder, amounts, within, ""));
-    LLVMValueRef around = emit_masked_move(e, words, pointers, NULL, mask_of(t));
-    LLVMValueRef bits = LLVMBuildShl(builder, within, emit_integer(words, 3), "");
-    t->values[0] = from_words(t, LLVMBuildLShr(builder, around, bits, ""));
+    LLVMValueRef whole = LLVMBuildAnd(builder, amounts, emit_integer(words, ~3U), "");
+    LLVMValueRef around =
+        emit_masked_move(e, words, emit_displace(e, base, whole), NULL, mask_of(t));
+    t->values[0] = pick_from_words(t, around, amounts);
 }
 
 static void transfer_one_vector(transfer *t, const indexed *at)
 {
     transfer_fork fork;
-    if (at->may_be_close) {
+    bool has_shortcut = at->may_be_close || at->is_byte_table;
+    if (has_shortcut) {
         fork = transfer_fork_begin(t);
-        (t->is_store ? store_window : load_window)(t, at, &fork);
+        (at->is_byte_table ? load_byte_table
+         : t->is_store     ? store_window
+                           : load_window)(t, at, &fork);
         transfer_fork_switch(&fork, t);
     }
     if (!t->is_store && t->type < IR_I32)
         gather_narrow(t, at);
     else
         transfer_scattered(t, emit_displace(t->out, at->base, at->amounts));
-    if (at->may_be_close)
+    if (has_shortcut)
         transfer_fork_end(&fork, t);
 }
 
@@ -221,7 +261,7 @@ void transfer_indexed(transfer *t, gang *g, const ir_node *access, unsigned row)
                          .is_own = t->is_own && t->lanes == lanes};
         transfer_one_vector(&part, &(indexed){gang_value(g, ir_operand(pointer, 0), row),
                                               emit_slice(e, amounts, first, lanes), may_be_close,
-                                              shuffled});
+                                              shuffled, cpu_reads_byte_table(e->kernel, access)});
         parts[first / lanes] = part.values[0];
     }
     if (!t->is_store)

@@ -83,3 +83,26 @@ bool cpu_may_be_close(const double *spreads, const ir_node *access)
            spreads[pointer->id] <= 2 * LANES * bytes &&
            (access->op != IR_STORE || cpu_is_shuffled(spreads, pointer));
 }
+
+static bool fits_a_byte(const ir_node *value)
+{
+    if (value->op != IR_ZEXT && value->op != IR_SEXT && value->op != IR_AND &&
+        value->op != IR_UMIN && value->op != IR_USHR)
+        return false;
+    const ir_node *last = ir_operand(value, value->operands.count - 1);
+    if (value->op == IR_ZEXT || value->op == IR_SEXT)
+        return last->type == IR_I8 ? value->op == IR_ZEXT : fits_a_byte(last);
+    if (last->op != IR_CONSTANT)
+        return false;
+    uint64_t width = 8 * (uint64_t)ir_type_bytes(value->type);
+    return value->op == IR_USHR ? last->bits >= width - 8 && last->bits < width
+                                : last->bits <= UINT8_MAX;
+}
+
+bool cpu_reads_byte_table(const cpu_kernel *kernel, const ir_node *access)
+{
+    const ir_node *pointer = ir_operand(access, 0);
+    return kernel->isa == CPU_ISA_AVX512 && access->op == IR_LOAD && ir_access_count(access) == 1 &&
+           ir_access_type(access) == IR_I8 && pointer->op == IR_OFFSET &&
+           fits_a_byte(ir_operand(pointer, 1));
+}
