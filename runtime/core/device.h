@@ -10,6 +10,8 @@ enum { PLUGIN_MAX_NAME = 32 };
 typedef struct plugin {
     weft_plugin_info info; /* READY until starting it shows otherwise. */
     weft_plugin slots;     /* All zero if the file is not a usable plugin. */
+    weft_plugin untraced;  /* The plugin's own table, once WEFT_TRACE has put wrappers in that. */
+    weft_plugin_bundler traced_bundler;
     weft_plugin_host host;
     file_facts file;
     weft_plugin_error reason;
@@ -101,6 +103,11 @@ weft_status device_open(weft_context *context, device *wanted);
 
 /* Waits for all that a queue of the plugin holds. */
 weft_status device_wait(const device *where, weft_plugin_queue *queue, weft_plugin_error *error);
+
+/* ---- trace.c ---- */
+
+/* If WEFT_TRACE is set, has every call to a plugin that has not started written to that file. */
+void plugin_trace(plugin *traced);
 
 /* ---- self_test.c ---- */
 
