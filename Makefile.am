@@ -5,7 +5,16 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/runtime/include -I$(srcdir)/runtime -I$(
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-fvisibility=hidden -ffp-contract=off -pthread $(WEFT_CFLAGS)
 
+# libweft finds plugins in the folder "weft" beside itself, and a DLL goes beside the programs.
+if WINDOWS
+DEFS = @DEFS@ $(windows_cpp_flags)
+plugindir = $(bindir)/weft
+module_suffix = .dll
+else
 plugindir = $(libdir)/weft
+module_suffix = .so
+endif
+windows_cpp_flags = -isystem $(srcdir)/platform/windows/include -D_POSIX_THREAD_SAFE_FUNCTIONS
 plugin_link_flags = -module -avoid-version -shared -no-undefined
 
 test_cpp_flags = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) \
@@ -29,7 +38,7 @@ plugin_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md dev docs
+EXTRA_DIST = LICENSE README.md build-aux/windows-libraries.sh dev docs
 # Every file that decides what a compiled kernel looks like.
 build_id_inputs =
 
@@ -61,12 +70,13 @@ include web/local.mk
 include examples/local.mk
 include packaging/local.mk
 include tests/local.mk
+include platform/local.mk
 
-# libweft finds plugins in the folder "weft" beside itself. These links give the build tree that
-# same shape.
+# These links put the plugins beside libweft in the build tree too.
 all-local: $(plugin_LTLIBRARIES) $(codegen_LTLIBRARIES) $(vulkan_LTLIBRARIES)
 	@$(MKDIR_P) .libs/weft/cpu .libs/weft/vulkan
-	@link() { ln -sf "$(abs_builddir)/$${1%/*}/.libs/$$(basename "$$1" .la).so" "$$2"; }; \
+	@link() { ln -sf "$(abs_builddir)/$${1%/*}/.libs/$$(basename "$$1" .la)$(module_suffix)" \
+		"$$2"; }; \
 	for module in $(plugin_LTLIBRARIES); do link "$$module" .libs/weft; done; \
 	for module in $(codegen_LTLIBRARIES); do link "$$module" .libs/weft/cpu; done; \
 	for module in $(vulkan_LTLIBRARIES); do link "$$module" .libs/weft/vulkan; done

@@ -6,10 +6,25 @@ AC_CONFIG_MACRO_DIRS([build-aux/m4])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AC_CANONICAL_HOST
+AS_CASE([$host_os], [mingw*], [system=windows], [darwin*], [system=macos], [system=linux])
+AM_CONDITIONAL([WINDOWS], [test $system = windows])
+AM_CONDITIONAL([MACOS], [test $system = macos])
+AM_CONDITIONAL([LINUX], [test $system = linux])
+
 AC_PROG_CC
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AM_PROG_AR
 AC_PROG_LN_S
-LT_INIT([disable-static dlopen])
+# For Windows, libtool would examine every library at each link, and start Wine to translate paths.
+AS_IF([test $system = windows], [: "${lt_cv_deplibs_check_method=pass_all}"])
+AS_IF([test "$cross_compiling" = yes], [: "${lt_cv_to_host_file_cmd=func_convert_file_noop}"])
+LT_INIT([disable-static dlopen win32-dll])
+
+# A cross build takes nothing from this machine's own folders: only from those that it is given.
+AS_IF([test "$cross_compiling" = yes && test -z "$PKG_CONFIG$PKG_CONFIG_LIBDIR"],
+      [export PKG_CONFIG_LIBDIR="/usr/$host_alias/lib/pkgconfig"])
+AS_IF([test "$cross_compiling" = yes], [: "${LLVM_CONFIG:=no}"])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
@@ -21,8 +36,12 @@ AS_IF([test "$enable_sanitizers" = yes],
 AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
 AC_SUBST([WEFT_CFLAGS])
 
-AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [AC_SUBST([LTDL_LIBS], [-lltdl])],
-             [AC_MSG_ERROR([libltdl is needed (Debian: libltdl-dev)])])
+AS_IF([test $system = windows],
+      [AC_CHECK_DECL([PTHREAD_MUTEX_INITIALIZER], [],
+                     [AC_MSG_ERROR([MinGW's POSIX threads are needed])], [[#include <pthread.h>]])],
+      [AC_SEARCH_LIBS([dlopen], [dl])
+       AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [AC_SUBST([LTDL_LIBS], [-lltdl])],
+                    [AC_MSG_ERROR([libltdl is needed (Debian: libltdl-dev)])])])
 PKG_CHECK_MODULES([XXHASH], [libxxhash])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 PKG_CHECK_MODULES([PNG], [libpng])
@@ -34,13 +53,17 @@ AS_IF([test "${llvm_major:-0}" -ge 19],
       [codegen="yes, with LLVM $llvm_major"
        AC_SUBST([LLVM_CPPFLAGS], ["-isystem $("$LLVM_CONFIG" --includedir)"])
        AC_SUBST([LLVM_LIBS], ["$("$LLVM_CONFIG" --ldflags) $("$LLVM_CONFIG" --libs)"])],
+      [test "$cross_compiling" = yes],
+      [codegen="no: LLVM_CONFIG names no LLVM 19 or newer for $host"],
       [codegen="no: LLVM 19 or newer was not found (Debian: llvm-19-dev)"])
 AM_CONDITIONAL([HAVE_LLVM], [test "${llvm_major:-0}" -ge 19])
 
 # Debian's shared shaderc has undefined symbols, and its "combined" archive needs those of glslang
 # and SPIRV-Tools. They are one argument, because libtool would take the group apart.
 AC_ARG_VAR([SHADERC_LIBS], [linker flags for shaderc, for the vulkan plugin])
-AS_IF([test -z "$SHADERC_LIBS"],
+AS_IF([test -n "$SHADERC_LIBS"], [],
+      [test $system != linux],
+      [SHADERC_LIBS=$($PKG_CONFIG --libs shaderc 2>/dev/null || echo -lshaderc_shared)],
       [SHADERC_LIBS=-Wl,--start-group,-lshaderc_combined,-lglslang,-lMachineIndependent
        SHADERC_LIBS=$SHADERC_LIBS,-lGenericCodeGen,-lOSDependent,-lOGLCompiler,-lHLSL,-lSPIRV
        SHADERC_LIBS=$SHADERC_LIBS,-lSPIRV-Tools-opt,-lSPIRV-Tools,-lstdc++,-lm,--end-group])
@@ -62,12 +85,17 @@ PKG_CHECK_MODULES([CRITERION], [criterion], [tests=yes],
                   [tests="no: Criterion was not found (Debian: libcriterion-dev)"])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$tests" = yes])
 
-PKG_CHECK_MODULES([OPENCL], [OpenCL], [opencl=yes],
-                  [opencl="no: the OpenCL loader was not found (Debian: ocl-icd-opencl-dev)"])
+PKG_CHECK_EXISTS([OpenCL], [opencl_package=OpenCL], [opencl_package=OpenCL-Headers])
+PKG_CHECK_MODULES([OPENCL], [$opencl_package], [opencl=yes],
+                  [opencl="no: OpenCL's headers were not found (Debian: ocl-icd-opencl-dev)"])
+AS_IF([test "$opencl" != yes || test -n "$OPENCL_LIBS"], [benchmark=$opencl],
+      [benchmark="no: the OpenCL loader was not found"])
 AM_CONDITIONAL([HAVE_OPENCL], [test "$opencl" = yes])
 
 AS_CASE([$host_os], [darwin*], [metal=yes], [metal="no: Metal is part of macOS, and this is $host_os"])
 AM_CONDITIONAL([HAVE_METAL], [test "$metal" = yes])
+AS_IF([test $system = windows], [directcompute=yes],
+      [directcompute="no: Direct3D is part of Windows, and this is $host_os"])
 
 PKG_CHECK_MODULES([DAEMON], [libmicrohttpd sqlite3], [daemon=yes],
                   [daemon="no: libmicrohttpd or SQLite was not found (Debian: libmicrohttpd-dev"
@@ -95,6 +123,8 @@ AS_IF([test -d /opt/rocm], [: "${ROCM_PATH:=/opt/rocm}"], [: "${ROCM_PATH:=/usr}
 AS_IF([test -f "$ROCM_PATH/include/hip/hiprtc.h"], [rocm="yes, tested against $ROCM_PATH"],
       [rocm="yes, with no HIP in $ROCM_PATH to test it against"])
 
+m4_include([runtime/pkgconfig.m4])
+WEFT_PKGCONFIG_FOLDERS
 AC_CONFIG_FILES([Makefile runtime/weft.pc])
 AC_OUTPUT
 
@@ -111,7 +141,8 @@ Weft $PACKAGE_VERSION will install to $prefix and build:
   cuda plugin           $cuda
   rocm plugin           $rocm
   vulkan plugin         $vulkan
+  directcompute plugin  $directcompute
   metal plugin          $metal
   tests                 $tests
-  benchmark             $opencl
+  benchmark             $benchmark
 "])

@@ -34,6 +34,7 @@ static weft_parameter describe_parameter(parser *p, const symbol *parameter)
                              .alignment = type_alignment(content)};
     content = type_innermost(content);
     result.bytes = type_bytes(content) ? type_bytes(content) : 1;
+    result.record = record_describe(p->memory, content->record);
     if (content->kind == TYPE_NUMBER) {
         result.type = type_is_bool(content) ? WEFT_TYPE_UCHAR : (weft_type)content->scalar;
         result.lanes = content->lanes;

@@ -17,7 +17,7 @@ libweft_compiler_la_SOURCES += \
 	%D%/flags.c \
 	%D%/lexer.c %D%/lexer_characters.c \
 	%D%/macro_definition.c %D%/macro_expansion.c %D%/macro_predefined.c \
-	%D%/preprocessor.c %D%/preprocessor.h \
+	%D%/preprocessed.c %D%/preprocessed.h %D%/preprocessor.c %D%/preprocessor.h \
 	%D%/preprocessor_condition.c %D%/preprocessor_include.c \
 	%D%/token.h
 
@@ -25,7 +25,7 @@ libweft_compiler_la_SOURCES += \
 libweft_compiler_la_SOURCES += \
 	%D%/accesses.c %D%/attributes.c %D%/calls.c %D%/conversions.c \
 	%D%/declarations.c %D%/declarators.c %D%/expressions.c %D%/front.c %D%/functions.c \
-	%D%/initializers.c %D%/jumps.c %D%/literals.c %D%/operators.c \
+	%D%/initializers.c %D%/jumps.c %D%/layouts.c %D%/literals.c %D%/operators.c \
 	%D%/parser.c %D%/parser.h %D%/scope.c %D%/specifiers.c %D%/statements.c \
 	%D%/syntax.h %D%/tables.c %D%/tags.c %D%/types.c %D%/types.h
 

@@ -60,7 +60,8 @@ typedef struct record {
     LIST(field) fields;
     uint64_t bytes;
     uint32_t alignment, depth;
-    uint32_t packing; /* As in a token. */
+    uint32_t packing;             /* As in a token. */
+    const weft_record *described; /* Once record_describe() has been called. */
 } record;
 
 struct type {
@@ -101,6 +102,9 @@ void record_lay_out(compilation *state, ir_location location, record *layout, bo
                     uint32_t least_alignment);
 /* The index of the field that is `name`, or that is anonymous and holds it; otherwise -1. */
 int record_find(const record *layout, const identifier *name);
+
+/* The layout as applications see it. NULL if `layout` is NULL or incomplete. */
+const weft_record *record_describe(arena *memory, record *layout);
 
 uint64_t type_bytes(const type *t);
 uint32_t type_alignment(const type *t);
