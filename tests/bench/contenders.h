@@ -38,6 +38,9 @@ typedef struct result {
     size_t rounds;
 } result;
 
+/* 0 unless it is a number from 1 to MAX_ROUNDS. */
+size_t read_rounds(const char *text);
+
 /* Times launches of a workload, and gives each contender's result. */
 void race_launches(const field *all, const workload *original, size_t rounds, result *results);
 

@@ -5,6 +5,7 @@
 
 #include <err.h>
 #include <math.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -93,6 +94,13 @@ static result finish(runner *self)
     if (!await_child(self->process, NULL) || self->failed)
         return (result){.time.median = INFINITY};
     return (result){summarise(self->times, self->rounds), self->rounds};
+}
+
+size_t read_rounds(const char *text)
+{
+    char *end;
+    size_t rounds = strtoul(text, &end, 10);
+    return *end || rounds > MAX_ROUNDS ? 0 : rounds;
 }
 
 void race_launches(const field *all, const workload *original, size_t rounds, result *results)

@@ -27,7 +27,7 @@ EXTRA_DIST += %D%/chart.awk \
 	%D%/kernels/tree_sum.cl \
 	%D%/kernels/vector_add.cl
 
-.PHONY: bench bench-kernels bench-pipelines
+.PHONY: bench bench-cuda bench-kernels bench-pipelines
 # One after another, whatever -j says.
 bench:
 	@for part in kernels pipelines library auto; do \
@@ -44,23 +44,48 @@ bench-pipelines: all
 	@$(MAKE) $(AM_MAKEFLAGS) %D%/pipelines
 	@%D%/pipelines '$(ROUNDS)'
 
-if HAVE_OPENCL
-EXTRA_PROGRAMS += %D%/bench %D%/once
-CLEANFILES += %D%/bench %D%/once
 bench_shared_sources = \
 	%D%/data.c \
-	%D%/opencl.c \
 	%D%/runtime.c %D%/runtime.h \
 	%D%/support.c %D%/support.h \
 	%D%/workloads.c %D%/workloads.h
+bench_race_sources = $(bench_shared_sources) \
+	%D%/chains.c \
+	%D%/children.c %D%/contenders.h \
+	%D%/launches.c \
+	%D%/table.c %D%/table.h \
+	%D%/weft.c
 
-%C%_bench_SOURCES = $(bench_shared_sources) \
-	%D%/chains.c %D%/contenders.c %D%/contenders.h %D%/everyday.c %D%/launches.c %D%/main.c %D%/processes.c %D%/weft.c
+# It finds its kernels from the working folder, so that it can be carried to a machine with a GPU.
+EXTRA_PROGRAMS += %D%/cuda/bench
+CLEANFILES += %D%/cuda/bench
+EXTRA_DIST += \
+	%D%/cuda/black_scholes.cu \
+	%D%/cuda/convolution.cu \
+	%D%/cuda/mandelbrot.cu \
+	%D%/cuda/matmul_tiled.cu \
+	%D%/cuda/nbody.cu \
+	%D%/cuda/tree_sum.cu \
+	%D%/cuda/vector_add.cu
+%C%_cuda_bench_SOURCES = $(bench_race_sources) %D%/cuda/driver.c %D%/cuda/main.c
+%C%_cuda_bench_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_SOURCE_DIR='"."'
+%C%_cuda_bench_LDFLAGS = $(test_link_flags)
+%C%_cuda_bench_LDADD = libweft.la -lm
+bench-cuda: all
+	@$(MAKE) $(AM_MAKEFLAGS) %D%/cuda/bench
+	@cd '$(srcdir)' && WEFT_NVRTC="$${WEFT_NVRTC:-$(CUDA_HOME)/lib64/libnvrtc.so}" \
+	'$(abs_builddir)/%D%/cuda/bench' '$(ROUNDS)' '$(FILTER)'
+
+if HAVE_OPENCL
+EXTRA_PROGRAMS += %D%/bench %D%/once
+CLEANFILES += %D%/bench %D%/once
+%C%_bench_SOURCES = $(bench_race_sources) \
+	%D%/contenders.c %D%/everyday.c %D%/main.c %D%/opencl.c %D%/processes.c
 %C%_bench_CPPFLAGS = $(test_cpp_flags) $(OPENCL_CFLAGS)
 %C%_bench_LDFLAGS = $(test_link_flags)
 %C%_bench_LDADD = libweft.la $(OPENCL_LIBS) -lm
 
-%C%_once_SOURCES = $(bench_shared_sources) %D%/once.c
+%C%_once_SOURCES = $(bench_shared_sources) %D%/once.c %D%/opencl.c
 %C%_once_CPPFLAGS = $(%C%_bench_CPPFLAGS)
 %C%_once_LDADD = $(OPENCL_LIBS) -lm
 

@@ -1,5 +1,5 @@
 /* Compares Weft's cpu device with the OpenCL CPU runtimes on this machine, and prints a table. */
-#include "contenders.h"
+#include "table.h"
 
 #include <err.h>
 #include <math.h>
@@ -20,48 +20,6 @@ static const char usage[] =
 #define EVERYDAY_TARGET 0.9
 #define EVERYDAY_MEAN_TARGET 1.5
 #define RESIDENT_TARGET_MIB 20.0
-
-static void print_heading(const field *all)
-{
-    printf(
-        "\nMedian of the rounds, half their interquartile range, and their number. With int and\n"
-        "size_t ids, a peer shows its better time and Weft its worse.\n\n%-21s",
-        "");
-    for (size_t i = 0; i < all->count; i++)
-        printf("%22s", all->contenders[i].name);
-    printf("%10s  %s\n", "speed-up", "target");
-}
-
-static void print_result(result measured)
-{
-    double seconds = measured.time.median;
-    bool brief = seconds < 1e-3;
-    if (isinf(seconds))
-        printf("%22s", "FAILED");
-    else
-        printf("%10.2f %s %3.0f%% /%-2zu", seconds * (brief ? 1e6 : 1e3), brief ? "us" : "ms",
-               100 * measured.time.spread, measured.rounds);
-}
-
-/* Gives the speed-up, or NaN unless Weft and at least one peer ran. */
-static double print_row(const field *all, const char *name, double target, const result *results)
-{
-    double fastest_peer = INFINITY;
-    printf("%-21s", name);
-    for (size_t i = 0; i < all->count; i++) {
-        print_result(results[i]);
-        if (i > 0)
-            fastest_peer = fmin(fastest_peer, results[i].time.median);
-    }
-    bool compared = isfinite(results[0].time.median) && isfinite(fastest_peer);
-    double ratio = fastest_peer / results[0].time.median;
-    if (compared)
-        printf("%9.2fx", ratio);
-    if (compared && target > 0)
-        printf("  %gx %s", target, ratio >= target ? "met" : "MISSED");
-    printf("\n");
-    return compared ? ratio : NAN;
-}
 
 static bool report_processes(const field *all, const char *command, size_t rounds)
 {
@@ -107,9 +65,8 @@ static bool has_row(const workload *list, const char *filter)
 /* The arguments are the weft program's absolute path, the rounds and the filter. */
 int main(int argc, char **argv)
 {
-    char *end = NULL;
-    size_t rounds = argc == 4 ? strtoul(argv[2], &end, 10) : 0;
-    if (rounds < 1 || rounds > MAX_ROUNDS || *end) {
+    size_t rounds = argc == 4 ? read_rounds(argv[2]) : 0;
+    if (!rounds) {
         (void)fputs(usage, stderr);
         return 2;
     }
@@ -118,6 +75,7 @@ int main(int argc, char **argv)
     if (!with_processes && !has_row(workloads, filter) && !has_row(everyday_workloads, filter))
         errx(2, "no row's name contains '%s'", filter);
 
+    setenv("WEFT_DEVICE", "cpu", 1);
     field all = find_contenders();
     print_heading(&all);
     bool succeeded = !with_processes || report_processes(&all, argv[1], rounds);

@@ -1,4 +1,4 @@
-/* The two ways to run a workload. Each run has a process to itself, which a failure ends. */
+/* The ways to run a workload. Each run has a process to itself, which a failure ends. */
 #ifndef WEFT_BENCH_RUNTIME_H
 #define WEFT_BENCH_RUNTIME_H
 
@@ -12,8 +12,9 @@ typedef struct runtime {
     void (*read)(void *run, size_t index, void *to, size_t bytes);
 } runtime;
 
-/* Weft's cpu device, and the CPU device of the driver that $OCL_ICD_VENDORS names. */
-extern const runtime weft_runtime, opencl_runtime;
+/* Weft on $WEFT_DEVICE, the CPU device of the driver that $OCL_ICD_VENDORS names, and the first
+ * GPU of CUDA's driver. */
+extern const runtime weft_runtime, opencl_runtime, cuda_runtime;
 
 /* Names the CPU device's platform, in text from malloc(); NULL if there is no such device. */
 char *opencl_describe(void);

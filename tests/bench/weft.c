@@ -30,7 +30,7 @@ static void *prepare(const workload *prepared, const char *source, const char *f
     weft_program *program;
     weft_program_options options = {sizeof options, .flags = (const char *[]){flag, NULL}};
     check(weft_context_create(NULL, &context));
-    check(weft_queue_create(context, "cpu", &queue));
+    check(weft_queue_create(context, NULL, &queue));
     check(weft_program_create(context, source, &options, &program));
 
     weft_run *run = allocate(sizeof *run);

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #define KERNEL_FOLDER TEST_SOURCE_DIR "/tests/bench/kernels"
+#define CUDA_KERNEL_FOLDER TEST_SOURCE_DIR "/tests/bench/cuda"
 
 typedef enum argument_kind {
     ARGUMENT_NONE, /* Ends the list. */
