@@ -49,7 +49,9 @@ typedef enum compiler_buffer {
     COMPILER_BUFFER_PLAIN,
     COMPILER_BUFFER_NULL,
     COMPILER_BUFFER_DISPLACED, /* Its binding starts earlier, by a uint64_t in the constants. */
-    COMPILER_BUFFER_REPEATS    /* Plus the number of an earlier parameter with the same bytes. */
+    COMPILER_BUFFER_REPEATS,   /* Plus the number of an earlier parameter with the same bytes. */
+    /* For HLSL: displaced, and plus the number of an earlier parameter in the same allocation. */
+    COMPILER_BUFFER_SHARES = 1 << 30
 } compiler_buffer;
 
 enum { COMPILER_WIDE_ALIGNMENT = 16, COMPILER_SMALL_RANGE = 1 << 30 };

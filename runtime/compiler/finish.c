@@ -234,7 +234,7 @@ static void bind_parameters(finisher *f, ir_map *map)
                         ? bind_value(f, parameter, values, map)
                         : bind_pointer(f, parameter, f->variant->arguments[i], *values, map);
         uint64_t way = parameter->kind == WEFT_ARG_BUFFER ? f->variant->arguments[i] : 0;
-        if (way == COMPILER_BUFFER_DISPLACED)
+        if (way == COMPILER_BUFFER_DISPLACED || way >= COMPILER_BUFFER_SHARES)
             displacement_places[i] = displace_buffer(f, *values, map);
         else if (way >= COMPILER_BUFFER_REPEATS)
             repeat_buffer(f, bound[way - COMPILER_BUFFER_REPEATS], parameter, *values, map);
@@ -290,6 +290,38 @@ static void optimize(finisher *f, text *report)
     pass_optimize(f->module, flags, &range, report);
 }
 
+/* For each binding, the first that lies in the same allocation. */
+static const uint32_t *find_first_bindings(const finisher *f)
+{
+    uint32_t *firsts = ARENA_ARRAY(f->memory, uint32_t, f->bindings.count);
+    for (uint32_t i = 0; i < f->bindings.count; i++)
+        firsts[i] = i;
+    const int32_t *places = f->output->places;
+    for (size_t i = 0; i < f->kernel->signature.parameter_count; i++) {
+        uint64_t way = f->variant->arguments[i];
+        if (f->kernel->signature.parameters[i].kind != WEFT_ARG_BUFFER ||
+            way < COMPILER_BUFFER_REPEATS)
+            continue;
+        way -= way < COMPILER_BUFFER_SHARES ? COMPILER_BUFFER_REPEATS : COMPILER_BUFFER_SHARES;
+        firsts[places[i]] = firsts[places[way]];
+    }
+    return firsts;
+}
+
+/* Direct3D unbinds every other view of a buffer that is bound for writing, even of other bytes. So
+ * an allocation has one register, which is writable if any of its bindings is written. */
+static const int32_t *assign_registers(const finisher *f)
+{
+    const uint32_t *firsts = find_first_bindings(f);
+    bool *is_written = ARENA_ARRAY(f->memory, bool, f->bindings.count);
+    for (size_t i = 0; i < f->bindings.count; i++)
+        is_written[firsts[i]] |= (f->bindings.items[i] & WEFT_ACCESS_WRITE) != 0;
+    int32_t *registers = ARENA_ARRAY(f->memory, int32_t, f->bindings.count), written = 0, read = 0;
+    for (size_t i = 0; i < f->bindings.count; i++)
+        registers[i] = firsts[i] < i ? registers[firsts[i]] : is_written[i] ? written++ : --read;
+    return registers;
+}
+
 static void finish(void *data)
 {
     finisher *f = data;
@@ -314,6 +346,7 @@ static void finish(void *data)
         .binding_count = (uint32_t)f->bindings.count,
         .constant_bytes = (uint32_t)f->constants->bytes,
         .optimizations = f->unit->optimizations,
+        .registers = f->target->dialect == WEFT_DIALECT_HLSL ? assign_registers(f) : NULL,
     };
     tune_for_target(f->module, f->target, &f->output->request, &report);
     f->output->report = report.data;

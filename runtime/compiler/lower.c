@@ -154,7 +154,8 @@ static size_t mark_cached_buffers(ir_module *module, const weft_compile_request 
     for (size_t i = 0; i < module->objects.count; i++) {
         ir_object *object = module->objects.items[i];
         object->is_cached = object->kind == IR_OBJECT_BINDING &&
-                            request->bindings[object->binding] == WEFT_ACCESS_READ;
+                            request->bindings[object->binding] == WEFT_ACCESS_READ &&
+                            (!request->registers || request->registers[object->binding] < 0);
         count += object->is_cached;
     }
     return count;

@@ -41,21 +41,22 @@ static bool writes_overlap(const direct_launch *launch, size_t index)
 }
 
 /* A shader may know a pointer only by its binding, so equal ones must share that to compare as
- * equal. */
+ * equal. Direct3D can bind an allocation only once. */
 static uint64_t find_way(const direct_launch *launch, size_t index, uint64_t displacement)
 {
     const view *own = &launch->settings[index].view;
-    if (launch->is_child)
-        return COMPILER_BUFFER_DISPLACED;
     weft_dialect dialect = device_of(launch)->target.dialect;
     bool is_shader = dialect == WEFT_DIALECT_GLSL || dialect == WEFT_DIALECT_HLSL;
-    for (size_t i = 0; i < index && is_shader; i++) {
+    for (size_t i = 0; i < index && is_shader && !launch->is_child; i++) {
         const view *other = &launch->settings[i].view;
         if (other->storage == own->storage && other->offset == own->offset &&
             other->bytes >= own->bytes && compiler_same_space(launch->build.facts, i, index))
             return COMPILER_BUFFER_REPEATS + i;
     }
-    return displacement ? COMPILER_BUFFER_DISPLACED : COMPILER_BUFFER_PLAIN;
+    for (size_t i = 0; i < index && dialect == WEFT_DIALECT_HLSL; i++)
+        if (launch->settings[i].view.storage == own->storage)
+            return COMPILER_BUFFER_SHARES + i;
+    return displacement || launch->is_child ? COMPILER_BUFFER_DISPLACED : COMPILER_BUFFER_PLAIN;
 }
 
 static bool is_small_range(const compiler_constants *range)
@@ -159,10 +160,22 @@ static weft_status choose_variant(direct_launch *launch, const grouping *groups,
     return variant_get(launch->kernel, &launch->build, where, &shape, &launch->cost, chosen);
 }
 
+/* Puts the kernel's place in the source before a device's refusal of it. A fused one has none. */
+static weft_status blame_kernel(const direct_launch *launch, weft_status status)
+{
+    ir_location at = launch->build.facts->signature.location;
+    if (status != WEFT_ERROR_UNSUPPORTED || !at.line)
+        return status;
+    weft_plugin_error cause;
+    weft_plugin_fail(&cause, status, "%s", weft_error_message());
+    return FAIL(status, "%s:%u:%u: %s", launch->build.unit->module->files.items[at.file], at.line,
+                at.column, cause.message);
+}
+
 /* Makes the command match the settings and `groups`. A failure changes neither. */
 static weft_status prepare(direct_launch *launch, const grouping *groups)
 {
-    TRY(check_memory(launch));
+    TRY(blame_kernel(launch, check_memory(launch)));
     variant *chosen = NULL;
     TRY(choose_variant(launch, groups, &chosen));
     command *prepared = &launch->command;
@@ -188,7 +201,8 @@ static weft_status prepare_range(direct_launch *launch, const weft_range *range)
 {
     const device *where = device_of(launch);
     grouping groups;
-    TRY(range_divide(range, launch->build.facts, &where->target, where->id, &groups));
+    TRY(blame_kernel(launch,
+                     range_divide(range, launch->build.facts, &where->target, where->id, &groups)));
     return prepare(launch, &groups);
 }
 
