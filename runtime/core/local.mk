@@ -35,6 +35,7 @@ libweft_la_SOURCES = \
 	%D%/storage.c %D%/storage.h \
 	%D%/stored.c %D%/stored.h \
 	%D%/system.c %D%/system.h \
+	%D%/trace.c \
 	%D%/variant.c \
 	%D%/visibility.c
 libweft_la_CPPFLAGS = $(AM_CPPFLAGS) $(XXHASH_CFLAGS)
