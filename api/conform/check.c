@@ -3,13 +3,14 @@
 
 #include "api/formats/fill.h"
 
+#include "platform/clock.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { ALIGNMENT = 128 };
 
@@ -251,13 +252,6 @@ void check_run(check *self, const weft_kernel *kernel, weft_range range, arg_lis
     weft_launch_destroy(launch);
 }
 
-double check_seconds(void)
-{
-    struct timespec time;
-    timespec_get(&time, TIME_UTC);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static void attempt(trial *running, const suite_entry *entry, const suite_options *options)
 {
     if (setjmp(running->end))
@@ -273,11 +267,11 @@ void suite_run(const suite_entry *entry, const suite_options *options, suite_res
 {
     *result = (suite_result){.verdict = VERDICT_PASSED};
     trial running = {.result = result};
-    double began = check_seconds();
+    double began = platform_seconds();
     attempt(&running, entry, options);
     undo_all(running.deferred);
     undo_all(running.memory);
-    result->seconds = check_seconds() - began;
+    result->seconds = platform_seconds() - began;
     if (result->verdict != VERDICT_FAILED) {
         weft_text_destroy(result->source);
         result->source = NULL;

@@ -62,9 +62,6 @@ void check_defer(check *self, void (*undo)(void *), void *thing);
 uint64_t check_random(check *self);
 void *check_random_bytes(check *self, size_t bytes);
 
-/* The time of day. */
-double check_seconds(void);
-
 /* A queue on the judged device in a new context. A `cache_dir` of "" means no cache. */
 check check_open(check *self, const char *cache_dir);
 

@@ -1,6 +1,8 @@
 /* Checks of the order of commands, and of what their events say. */
 #include "api/conform/region.h"
 
+#include "platform/clock.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <time.h>
@@ -155,7 +157,7 @@ static void expect_timings(check *self, weft_event *event, double began, const c
     const double slack = 0.002;
     const weft_event_info *info;
     MUST(weft_event_wait(event, &info));
-    double elapsed = check_seconds() - began;
+    double elapsed = platform_seconds() - began;
     EXPECT(info->device == self->device, "%s ran on %s", what, info->device->id);
     EXPECT(info->queued_seconds >= 0 && info->transfer_seconds >= 0 && info->run_seconds >= 0 &&
                info->transfer_seconds + info->run_seconds <= 1.1 * elapsed + slack,
@@ -168,7 +170,7 @@ static void timings(check *self)
     region words = region_create(self, BYTES);
     region_churn(self, words, NULL);
     weft_event *event;
-    double began = check_seconds();
+    double began = platform_seconds();
     region_churn(self, words, &event);
     expect_timings(self, event, began, "a kernel");
     const weft_event_info *info;
@@ -176,10 +178,10 @@ static void timings(check *self)
     EXPECT(info->run_seconds > 0, "a kernel ran for no time at all");
     region_verify(self, words, "after a timed kernel");
 
-    began = check_seconds();
+    began = platform_seconds();
     MUST(weft_queue_copy(self->queue, words.buffer, 0, words.buffer, 512, 512, &event));
     expect_timings(self, event, began, "a copy");
-    began = check_seconds();
+    began = platform_seconds();
     MUST(weft_queue_fill(self->queue, words.buffer, 0, BYTES, "weft", 4, &event));
     expect_timings(self, event, began, "a fill");
 }

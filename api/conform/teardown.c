@@ -1,11 +1,10 @@
 /* Checks that things may be destroyed at any time, and that contexts are independent. */
 #include "api/conform/region.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <ftw.h>
+#include "platform/environment.h"
+#include "platform/files.h"
+
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { BYTES = 1024 };
@@ -88,40 +87,34 @@ static void second_context(check *self)
     region_verify(self, mine, "after a second context came and went");
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts;
-    (void)kind;
-    (void)place;
-    return remove(path);
-}
-
 static void remove_folder(void *path)
 {
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    (void)platform_remove_tree(path);
 }
 
 static const char *temporary_folder(check *self)
 {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent)
-        parent = "/tmp";
+    const char *parent = platform_temporary_folder();
     char *path = check_allocate(self, strlen(parent) + 32);
     sprintf(path, "%s/weft-conform-XXXXXX", parent);
-    EXPECT(mkdtemp(path), "cannot make a folder in %s: %s", parent, strerror(errno));
+    int cause = platform_make_unique_folder(path);
+    EXPECT(!cause, "cannot make a folder in %s: %s", parent, strerror(cause));
     check_defer(self, remove_folder, path);
     return path;
 }
 
+static int count_entry(void *count, const char *name)
+{
+    (void)name;
+    ++*(size_t *)count;
+    return 0;
+}
+
 static bool is_empty(const char *path)
 {
-    DIR *folder = opendir(path);
-    int entries = 0;
-    while (folder && readdir(folder))
-        entries++;
-    if (folder)
-        closedir(folder);
-    return entries <= 2;
+    size_t count = 0;
+    (void)platform_list_names(path, count_entry, &count);
+    return count == 0;
 }
 
 /* Runs kernels that differ in nothing but a constant, and says how many were loaded. */
