@@ -6,6 +6,8 @@
 #undef shaderc_compile_into_spv
 
 #include "plugins/vulkan/driver.h"
+#include "plugins/vulkan/kernel.h"
+#include "plugins/vulkan/pool.h"
 
 #include <dlfcn.h>
 #include <shaderc/shaderc.h>
@@ -53,10 +55,11 @@ static void pose_as_direct3d(vulkan_adapter *adapter)
     target->max_group_items = smaller(target->max_group_items, 1024);
     target->max_group_size[2] = smaller(target->max_group_size[2], 64);
     target->local_memory_bytes = smaller(target->local_memory_bytes, 32 << 10);
-    target->private_memory_bytes = 16 << 10;
+    target->private_memory_bytes = 15 << 10;
     target->max_bindings = smaller(limits->maxPerStageDescriptorStorageBuffers - 1, MAX_BINDINGS);
-    target->binding_alignment = round_up(limits->minStorageBufferOffsetAlignment, 16);
+    target->binding_alignment = UINT64_MAX;
     target->max_binding_bytes = smaller(limits->maxStorageBufferRange / 4 * 4, 2032 << 20);
+    adapter->description.max_buffer_bytes = target->max_binding_bytes;
     adapter->description.lacks_compiler = false;
     /* Of the warnings, the one about lavapipe's loops holds. */
     if (adapter->description.warning && !strstr(adapter->description.warning, "loops"))
@@ -116,11 +119,12 @@ static char *map_registers(const weft_compile_request *request)
     if (!source)
         return NULL;
     char *end = source;
-    uint32_t counts[2] = {0};
+    int32_t written = 0, read = 0;
     for (uint32_t i = 0; i < request->binding_count; i++) {
-        bool is_written = request->bindings[i] & WEFT_ACCESS_WRITE;
-        end += snprintf(end, LINE_BYTES, "#define %c%u %c%u\n", is_written ? 'u' : 't',
-                        counts[is_written]++, is_written ? 'U' : 'T', i);
+        if (request->registers[i] == written)
+            end += snprintf(end, LINE_BYTES, "#define u%d U%u\n", written++, i);
+        else if (request->registers[i] == -1 - read)
+            end += snprintf(end, LINE_BYTES, "#define t%d T%u\n", read++, i);
     }
     end += snprintf(end, LINE_BYTES, "#define b0 T%u\n#define cbuffer tbuffer\n",
                     request->binding_count);
@@ -147,6 +151,18 @@ static weft_status compile_kernel(weft_plugin_device *device, const weft_compile
     return status;
 }
 
+/* A register holds a whole allocation. */
+static weft_status dispatch(weft_plugin_device *device, weft_plugin_queue *queue,
+                            const weft_dispatch *work, weft_plugin_error *error)
+{
+    weft_binding wholes[MAX_BINDINGS];
+    for (uint32_t i = 0; i < work->kernel->binding_count; i++)
+        wholes[i] = (weft_binding){work->bindings[i].memory, 0, work->bindings[i].memory->bytes};
+    weft_dispatch widened = *work;
+    widened.bindings = wholes;
+    return vulkan->dispatch(device, queue, &widened, error);
+}
+
 const weft_plugin *weft_plugin_entry(uint32_t abi)
 {
     if (vulkan)
@@ -163,6 +179,7 @@ const weft_plugin *weft_plugin_entry(uint32_t abi)
     plugin.driver_open = open_driver;
     plugin.driver_close = close_driver;
     plugin.kernel_compile = compile_kernel;
+    plugin.dispatch = dispatch;
     plugin.kernel_save = NULL;
     plugin.kernel_load = NULL;
     return &plugin;

@@ -25,7 +25,8 @@ if [ "${1-}" = whole ]; then
     conform_whole
     seeds=$2 cases=$3
 else
-    ./weft conform --device hlsl --filter features/LongInteger --filter atomics/ --filter control/barriers
+    ./weft conform --device hlsl --filter features/LongInteger --filter atomics/ \
+        --filter control/barriers --filter memory/aliases
     seeds=3 cases=10
 fi
 tests/differential/compare --device hlsl --portable --single --count "$seeds" --jobs "${JOBS:-1}"

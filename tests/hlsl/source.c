@@ -8,10 +8,12 @@
 static arena memory;
 static weft_target target;
 static uint32_t group_items;
+static const uint64_t *ways; /* Of the arguments, or NULL if all are plain. */
 
 static void set_up(void)
 {
-    target = (weft_target){.dialect = WEFT_DIALECT_HLSL, .dialect_version = 111};
+    target = (weft_target){
+        .dialect = WEFT_DIALECT_HLSL, .dialect_version = 111, .binding_alignment = UINT64_MAX};
     group_items = 64;
 }
 
@@ -35,6 +37,8 @@ static const char *translate(const char *source, weft_status expected)
         .disjoint_buffers = true,
         .small_range = true,
         .arguments = ARENA_ARRAY(&memory, uint64_t, unit.kernels[0].signature.parameter_count)};
+    if (ways)
+        variant.arguments = ways;
     compiler_output output;
     weft_status status = compiler_finish(&memory, &unit, 0, &target, &variant, &output);
     cr_assert_eq(status, expected, "%s", status ? memory.message : output.request.source);
@@ -175,6 +179,30 @@ Test(source, written_buffers_are_limited_by_the_feature_level)
     expect_refusal(writing_buffers(9), "k.cl:10:", "with 'p8', kernel 'k' needs 9 buffers");
 }
 
+Test(source, an_allocation_has_one_register)
+{
+    const char *source = "kernel void k(global const int *a, global const int *b, global int *c,\n"
+                         "              constant int *d, global const int *e) {\n"
+                         "    c[get_global_id(0)] = *a + *b + *d + *e;\n"
+                         "}";
+    ways = (uint64_t[]){COMPILER_BUFFER_PLAIN, COMPILER_BUFFER_PLAIN, COMPILER_BUFFER_SHARES + 1,
+                        COMPILER_BUFFER_SHARES + 1, COMPILER_BUFFER_SHARES + 0};
+    const char *hlsl = translate(source, WEFT_OK);
+    expect_has(hlsl, "\nStructuredBuffer<uint> b0_a : register(t0);\n"
+                     "RWStructuredBuffer<uint> b1_b : register(u0);\n\n");
+    expect_lacks(hlsl, "b2_c");
+    expect_lacks(hlsl, "b3_d");
+    expect_lacks(hlsl, "b4_e");
+    target.binding_alignment = 16;
+    expect_refusal(source, "", "must bind whole allocations");
+}
+
+Test(source, a_buffer_in_a_written_allocation_proves_no_barrier)
+{
+    ways = (uint64_t[]){COMPILER_BUFFER_PLAIN, COMPILER_BUFFER_SHARES + 0, 0};
+    expect_has(loop_of_barriers("in[n]"), "votes");
+}
+
 static const char *two_arrays(const char *space, unsigned words)
 {
     return arena_format(&memory,
@@ -195,8 +223,8 @@ Test(source, arrays_are_limited_in_sum)
 {
     translate(two_arrays("local", 8192), WEFT_OK);
     expect_refusal(two_arrays("local", 8193), "k.cl:3:", "8193 words of local memory");
-    translate(two_arrays("private", 4000), WEFT_OK);
-    expect_refusal(two_arrays("private", 4097), "k.cl:3:", "4097 words of private arrays");
+    translate(two_arrays("private", 3840), WEFT_OK);
+    expect_refusal(two_arrays("private", 3841), "k.cl:3:", "3841 words of private arrays");
     translate(table(16384), WEFT_OK);
     expect_refusal(table(16385), "k.cl:2:", "words of constant arrays");
 }

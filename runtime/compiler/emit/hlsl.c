@@ -9,6 +9,8 @@
 
 enum {
     MAX_REGISTERS = 4096, /* Of four words. Private arrays, tables and constants each have these. */
+    /* Each word of an array takes a register. The rest hold the kernel's other values. */
+    MAX_PRIVATE_WORDS = MAX_REGISTERS - 256,
     MAX_SHARED_WORDS = 8192,
     MAX_READ_BUFFERS = 128,
     MAX_WRITTEN_BUFFERS = 64,
@@ -65,11 +67,14 @@ static const emit_rule rules[] = {
     {IR_MAD, ON_F32, .text = "mad($0, $1, $2)"},
     {IR_FMIN, ON_F32, "return choose(b < a || a != a, b, a);", .support = CHOOSE("float")},
     {IR_FMAX, ON_F32, "return choose(b > a || a != a, b, a);", .support = CHOOSE("float")},
+    /* To convert a constant that is out of range is an error, even if the result is not chosen. */
     {IR_FLOAT_TO_SINT, ON_F32,
-     "uint below = choose(a != a, 0u, $sign);\n"
-     "return choose(a >= $half_range, ~$sign, choose(a > -$half_range, uint(int(a)), below));",
+     "uint fitting = uint(int(asfloat(choose(abs(a) < $half_range, asuint(a), 0u))));\n"
+     "return choose(a >= $half_range, ~$sign, choose(a <= -$half_range, $sign, fitting));",
      .support = CHOOSE("uint")},
-    {IR_FLOAT_TO_UINT, ON_F32, "return choose(a >= $range, ~0u, choose(a > 0.0f, uint(a), 0u));",
+    {IR_FLOAT_TO_UINT, ON_F32,
+     "uint fitting = uint(asfloat(choose(a > 0.0f && a < $range, asuint(a), 0u)));\n"
+     "return choose(a >= $range, ~0u, fitting);",
      .support = CHOOSE("uint")},
     {IR_FABS, ON_F32, .text = "abs($0)"},
     {IR_RINT, ON_F32, .text = "round($0)"},
@@ -122,18 +127,37 @@ static void reserve(emitter *e, const emit_object *array, uint64_t words, unsign
 
 /* ---- Declarations ---- */
 
+/* The first binding in the same register, whose name serves for all. */
+static const emit_object *register_owner(const emitter *e, uint32_t binding)
+{
+    uint32_t first = 0;
+    while (e->request->registers[first] != e->request->registers[binding])
+        first++;
+    if (first != binding && e->target->binding_alignment != UINT64_MAX)
+        emit_refuse(e->module, NULL, "the device takes HLSL, so it must bind whole allocations");
+    return emit_binding(e, first);
+}
+
+static bool is_register_used(const emitter *e, int32_t place)
+{
+    for (uint32_t i = 0; i < e->request->binding_count; i++)
+        if (e->request->registers[i] == place && emit_binding(e, i)->is_used)
+            return true;
+    return false;
+}
+
 static void declare_buffers(emitter *e)
 {
     unsigned most_written =
         e->target->dialect_version > 110 ? MAX_WRITTEN_BUFFERS : MAX_WRITTEN_BUFFERS_AT_11_0;
-    uint32_t read = 0, written = 0;
     for (uint32_t i = 0; i < e->request->binding_count; i++) {
         const emit_object *buffer = emit_binding(e, i);
-        bool is_written = e->request->bindings[i] & WEFT_ACCESS_WRITE;
-        uint32_t slot = is_written ? written++ : read++;
-        check_limit(e, buffer, written, most_written, "buffers that it writes");
-        check_limit(e, buffer, read, MAX_READ_BUFFERS, "buffers that it only reads");
-        if (buffer->is_used)
+        int32_t place = e->request->registers[i];
+        bool is_written = place >= 0;
+        uint32_t slot = is_written ? place : -1 - place;
+        check_limit(e, buffer, slot + 1, is_written ? most_written : MAX_READ_BUFFERS,
+                    is_written ? "buffers that it writes" : "buffers that it only reads");
+        if (buffer == register_owner(e, i) && is_register_used(e, place))
             emit_line(e, "%sStructuredBuffer<uint> %s : register(%c%u);", is_written ? "RW" : "",
                       buffer->name, is_written ? 'u' : 't', slot);
     }
@@ -188,7 +212,7 @@ static void declare_array(emitter *e, const emit_object *array)
     }
     bool is_shared = array->object->kind == IR_OBJECT_SHARED;
     uint64_t words = emit_length(array, IR_I32);
-    reserve(e, array, words, is_shared ? MAX_SHARED_WORDS : MAX_REGISTERS,
+    reserve(e, array, words, is_shared ? MAX_SHARED_WORDS : MAX_PRIVATE_WORDS,
             is_shared ? "words of local memory" : "words of private arrays");
     emit_require(e, arena_format(e->memory, "%s uint %s[%" PRIu64 "];",
                                  is_shared ? "groupshared" : "static", array->name, words));
@@ -227,7 +251,9 @@ static const char *word_at(emitter *e, const ir_node *pointer)
     ir_object_kind kind = place.object->object->kind;
     if (kind == IR_OBJECT_TABLE || kind == IR_OBJECT_CONSTANTS)
         return packed_word(e, place);
-    return arena_format(e->memory, "%s[%s]", place.object->name, emit_index(e, &place, 4));
+    const emit_object *array =
+        kind == IR_OBJECT_BINDING ? register_owner(e, place.object->object->binding) : place.object;
+    return arena_format(e->memory, "%s[%s]", array->name, emit_index(e, &place, 4));
 }
 
 static void write_atomic(emitter *e, const ir_node *atomic, const char *word)
