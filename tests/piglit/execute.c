@@ -1,266 +1,159 @@
-/* A child runs the chosen cases of one file in order. If it dies, the case that it was running
- * fails, and a new child takes the rest. */
-#include "tests/piglit/execute.h"
+/* Each job is a thread that gives batches of cases to child processes. If a child dies, the case
+ * that it was running fails, and a new child takes the rest. */
+#include "tests/piglit/batch.h"
 
-#include "tests/piglit/values.h"
+#include "platform/environment.h"
+#include "platform/files.h"
+#include "platform/program.h"
+#include "platform/threads.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-/* What an output holds beforehand, so that a kernel cannot pass by writing nothing. */
-enum { UNWRITTEN_BYTE = 0xa5 };
-/* Lies behind every buffer, so that the cases that overrun theirs harm no other. */
-enum { SPARE_BYTES = 256 };
-enum { EXIT_NO_DEVICE = 3 };
-
-/* ---- In a child ---- */
-
-typedef struct worker {
-    arena memory;
-    const execution *how;
-    weft_context *context;
-    weft_queue *queue;
-    weft_program *program;
-    outcome *current;
-    repair repair; /* Of this attempt. */
-} worker;
-
-static void check(worker *w, weft_status status)
+static size_t size_of(size_t task_count)
 {
-    if (status != WEFT_OK)
-        arena_fail(&w->memory, status, "%s", weft_error_message());
+    return offsetof(batch, tasks) + task_count * sizeof(task);
 }
 
-static void open_device(void *data)
+int batch_save(const batch *saved, const char *path)
 {
-    worker *w = data;
-    weft_context_options options = {.size = sizeof options, .cache_dir = ""};
-    if (!w->context)
-        check(w, weft_context_create(&options, &w->context));
-    if (!w->queue)
-        check(w, weft_queue_create(w->context, w->how->device, &w->queue));
+    return platform_replace_file(path, "", 0, saved, size_of(saved->count));
 }
 
-static void build(worker *w, const test_file *file)
+batch *batch_load(const char *path)
 {
-    weft_program_options options = {
-        .size = sizeof options, .name = file->source_path, .flags = file->flags.items};
-    weft_status status = weft_program_create(w->context, file->source, &options, &w->program);
-    if (status == WEFT_OK && file->must_not_build)
-        arena_fail(&w->memory, WEFT_ERROR_COMPILE, "it builds, and must not");
-    if (!file->must_not_build || (status != WEFT_ERROR_COMPILE && status != WEFT_ERROR_ARGUMENT))
-        check(w, status);
+    char *data = NULL;
+    size_t bytes = 0;
+    if (platform_read_file(path, sizeof(batch), &data, &bytes) != 0)
+        return NULL;
+    if (bytes >= size_of(0) && bytes == size_of(((batch *)data)->count))
+        return (batch *)data;
+    free(data);
+    return NULL;
 }
 
-static weft_buffer *create_buffer(worker *w, size_t bytes)
+void record_failure(case_result *result, const char *message)
 {
-    weft_buffer *buffer;
-    size_t room = bytes + SPARE_BYTES;
-    void *fill = memset(arena_allocate(&w->memory, room, 1), UNWRITTEN_BYTE, room);
-    check(w, weft_buffer_create(w->context, room, &buffer));
-    check(w, weft_buffer_write(buffer, 0, fill, room));
-    if (w->repair != REPAIR_LONGER_BUFFERS)
-        check(w, weft_buffer_slice(buffer, 0, bytes, &buffer));
-    return buffer;
+    (void)snprintf(result->message, sizeof result->message, "%.*s", (int)strcspn(message, "\n"),
+                   message);
+    result->verdict = VERDICT_FAILED;
 }
 
-/* A parameter may have both an input and an output, in either order. */
-static void bind_argument(worker *w, const weft_parameter *parameter, const values *v,
-                          weft_arg *arg)
-{
-    if (!v->is_buffer) {
-        *arg = weft_arg_value(parameter->type, v->data, v->bytes);
-    } else if (!v->data) {
-        *arg = parameter->kind == WEFT_ARG_LOCAL ? weft_arg_local(v->bytes) : weft_arg_buffer(NULL);
-    } else {
-        if (!arg->buffer)
-            *arg = weft_arg_buffer(create_buffer(w, v->bytes));
-        if (!v->is_output)
-            check(w, weft_buffer_write(arg->buffer, 0, v->data, v->bytes));
-    }
-}
-
-static void launch(worker *w, const test_case *test)
-{
-    const weft_kernel *kernel;
-    check(w, weft_program_find_kernel(w->program, test->kernel, &kernel));
-    values_list arguments = read_arguments(&w->memory, test);
-    weft_arg *args = ARENA_ARRAY(&w->memory, weft_arg, kernel->parameter_count);
-    for (size_t i = 0; i < arguments.count; i++) {
-        const values *v = &arguments.items[i];
-        if (v->index >= kernel->parameter_count)
-            arena_fail(&w->memory, WEFT_ERROR_ARGUMENT, "there is no parameter %zu", v->index);
-        bind_argument(w, kernel->parameters[v->index], v, &args[v->index]);
-    }
-    weft_range range = test->range;
-    if (w->repair == REPAIR_GROUPS_OF_ONE)
-        range.local[0] = range.local[1] = range.local[2] = 1;
-    check(w, weft_queue_launch(w->queue, kernel, &range, args, kernel->parameter_count, NULL));
-    check(w, weft_queue_finish(w->queue));
-
-    for (size_t i = 0; i < arguments.count; i++) {
-        const values *v = &arguments.items[i];
-        if (!v->is_output)
-            continue;
-        unsigned char *result = arena_allocate(&w->memory, v->bytes, 1);
-        check(w, weft_buffer_read(args[v->index].buffer, 0, result, v->bytes));
-        const char *fault =
-            judge_output(&w->memory, test, &arguments, v, result, &w->current->unjudged);
-        if (fault)
-            arena_fail(&w->memory, WEFT_ERROR_KERNEL, "%s", fault);
-    }
-}
-
-static void run_case(void *data)
-{
-    worker *w = data;
-    const test_case *test = w->current->test;
-    open_device(w);
-    if (!w->program)
-        build(w, test->file);
-    if (test->kernel)
-        launch(w, test);
-}
-
-static void record_failure(outcome *o, const char *message)
-{
-    (void)snprintf(o->message, sizeof o->message, "%.*s", (int)strcspn(message, "\n"), message);
-    o->verdict = VERDICT_FAILED;
-}
-
-static bool attempt(worker *w, repair change)
-{
-    w->repair = change;
-    w->current->unjudged = 0;
-    alarm(w->how->timeout_seconds);
-    bool has_passed = arena_run(&w->memory, run_case, w) == WEFT_OK;
-    if (!has_passed)
-        record_failure(w->current, w->memory.message);
-    arena_free(&w->memory);
-    return has_passed;
-}
-
-static _Noreturn void work(const execution *how, outcome *first, const outcome *end)
-{
-    worker w = {.how = how};
-    for (w.current = first; w.current < end; w.current++) {
-        if (w.current->verdict != VERDICT_WAITING)
-            continue;
-        if (attempt(&w, REPAIR_NONE))
-            w.current->verdict = VERDICT_PASSED;
-        else if (w.current->repair && attempt(&w, w.current->repair))
-            w.current->verdict = VERDICT_REPAIRED;
-    }
-    weft_context_destroy(w.context);
-    exit(EXIT_SUCCESS);
-}
-
-static _Noreturn void probe(const execution *how)
-{
-    worker w = {.how = how};
-    alarm(how->timeout_seconds);
-    weft_status status = arena_run(&w.memory, open_device, &w);
-    if (status != WEFT_OK)
-        (void)fprintf(stderr, "%s\n", w.memory.message);
-    weft_context_destroy(w.context);
-    exit(status == WEFT_OK ? EXIT_SUCCESS : EXIT_NO_DEVICE);
-}
-
-/* ---- In the parent ---- */
+typedef struct supply {
+    outcome **cases;
+    size_t count, batch_size;
+    atomic_size_t taken;
+} supply;
 
 typedef struct job {
-    pid_t child; /* 0 if the job is free. */
-    outcome *first, *end;
+    pthread_t thread;
+    supply *shared;
+    char program[PLATFORM_PATH_BYTES];
+    char *path; /* Of its batch. */
+    batch given;
+    char death[64];
 } job;
 
-outcome *create_outcomes(arena *memory, size_t count)
+static job *create_job(arena *memory, const execution *how)
 {
-    void *outcomes = mmap(NULL, count * sizeof(outcome), PROT_READ | PROT_WRITE,
-                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (outcomes == MAP_FAILED)
-        arena_fail(memory, WEFT_ERROR_MEMORY, "mmap: %s", strerror(errno));
-    return outcomes;
+    job *made = ARENA_NEW(memory, job);
+    (void)snprintf(made->given.device, sizeof made->given.device, "%s", how->device);
+    made->given.timeout_seconds = how->timeout_seconds;
+    made->path = arena_format(memory, "%s/weft-piglit-XXXXXX", platform_temporary_folder());
+    platform_file file;
+    int cause = platform_program_path(made->program);
+    if (cause || (cause = platform_create(made->path, NULL, &file)) ||
+        (cause = platform_close(file)))
+        arena_fail(memory, WEFT_ERROR_DEVICE, "cannot prepare %s: %s", made->path, strerror(cause));
+    return made;
 }
 
-static pid_t start_process(arena *memory)
+static long long run_batch(job *j)
 {
-    (void)fflush(stdout);
-    pid_t child = fork();
-    if (child < 0)
-        arena_fail(memory, WEFT_ERROR_MEMORY, "fork: %s", strerror(errno));
-    return child;
-}
-
-static const char *describe_death(arena *memory, int status)
-{
-    if (WIFEXITED(status))
-        return arena_format(memory, "the process ended with status %d", WEXITSTATUS(status));
-    if (WTERMSIG(status) == SIGALRM)
-        return "it did not finish in time";
-    return arena_format(memory, "the process ended with: %s", strsignal(WTERMSIG(status)));
+    long long status =
+        batch_save(&j->given, j->path) ? EXIT_FAILURE : run_child(j->program, j->path);
+    if (status == EXIT_TIMED_OUT)
+        (void)snprintf(j->death, sizeof j->death, "it did not finish in time");
+    else if (status < 0)
+        (void)snprintf(j->death, sizeof j->death, "the process ended with signal %lld", -status);
+    else
+        (void)snprintf(j->death, sizeof j->death, "the process ended with status %#llx", status);
+    return status;
 }
 
 void require_device(arena *memory, const execution *how)
 {
-    pid_t child = start_process(memory);
-    if (!child)
-        probe(how);
-    int status = 0;
-    waitpid(child, &status, 0);
-    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_DEVICE)
+    job *probe = create_job(memory, how);
+    long long status = run_batch(probe);
+    (void)platform_remove(probe->path);
+    if (status == EXIT_NO_DEVICE)
         arena_fail(memory, WEFT_ERROR_NOT_FOUND, "there is no device %s", how->device);
     if (status)
-        arena_fail(memory, WEFT_ERROR_DEVICE, "%s: %s", how->device,
-                   describe_death(memory, status));
+        arena_fail(memory, WEFT_ERROR_DEVICE, "%s: %s", how->device, probe->death);
 }
 
-/* Moves `first` to the job's first waiting case, and starts a child if there is one. */
-static void start_job(arena *memory, const execution *how, job *j)
+/* Gives a verdict to the first of the cases at least, and says to how many. A death after the last
+ * case, such as a sanitizer's report of a leak, counts against the first. */
+static size_t run_some(job *j, outcome *const *cases, size_t count)
 {
-    while (j->first < j->end && j->first->verdict != VERDICT_WAITING)
-        j->first++;
-    j->child = 0;
-    if (j->first < j->end && !(j->child = start_process(memory)))
-        work(how, j->first, j->end);
+    j->given.count = count;
+    for (size_t i = 0; i < count; i++) {
+        const test_case *test = cases[i]->test;
+        task *given = &j->given.tasks[i];
+        *given = (task){.number = test - test->file->cases.items,
+                        .repair = cases[i]->repair,
+                        .result = cases[i]->result};
+        (void)snprintf(given->path, sizeof given->path, "%s", test->file->path);
+    }
+    long long status = run_batch(j);
+    batch *returned = batch_load(j->path);
+    size_t done = 0;
+    for (; returned && done < count && returned->tasks[done].result.verdict != VERDICT_WAITING;
+         done++)
+        cases[done]->result = returned->tasks[done].result;
+    free(returned);
+    if (done < count)
+        record_failure(&cases[done++]->result, j->death);
+    else if (status)
+        record_failure(&cases[0]->result, j->death);
+    return done;
 }
 
-/* A death after the last case, such as a sanitizer's report of a leak, counts against the first. */
-static outcome *case_to_blame(const job *j)
+static void *work(void *data)
 {
-    for (outcome *o = j->first; o < j->end; o++)
-        if (o->verdict == VERDICT_WAITING)
-            return o;
-    return j->first;
+    job *j = data;
+    supply *shared = j->shared;
+    for (size_t at; (at = atomic_fetch_add(&shared->taken, shared->batch_size)) < shared->count;) {
+        size_t end =
+            at + shared->batch_size < shared->count ? at + shared->batch_size : shared->count;
+        while (at < end)
+            at += run_some(j, shared->cases + at, end - at);
+    }
+    return NULL;
 }
 
 void execute_cases(arena *memory, const execution *how, outcome *outcomes, size_t count)
 {
-    job *jobs = ARENA_ARRAY(memory, job, how->jobs);
-    outcome *next = outcomes;
-    for (;;) {
-        for (job *j = jobs; j < jobs + how->jobs; j++) {
-            while (!j->child && next < outcomes + count) {
-                *j = (job){.first = next, .end = next + next->test->file->cases.count};
-                next = j->end;
-                start_job(memory, how, j);
-            }
-        }
-        int status;
-        pid_t child = wait(&status);
-        if (child < 0)
-            return;
-        for (job *j = jobs; j < jobs + how->jobs; j++) {
-            if (j->child != child)
-                continue;
-            if (status)
-                record_failure(case_to_blame(j), describe_death(memory, status));
-            start_job(memory, how, j);
-        }
+    supply shared = {.cases = ARENA_ARRAY(memory, outcome *, count)};
+    for (outcome *o = outcomes; o < outcomes + count; o++)
+        if (o->result.verdict == VERDICT_WAITING)
+            shared.cases[shared.count++] = o;
+    size_t share = shared.count / how->jobs + 1;
+    shared.batch_size = share < MAX_TASKS ? share : MAX_TASKS;
+
+    job **jobs = ARENA_ARRAY(memory, job *, how->jobs);
+    for (unsigned i = 0; i < how->jobs; i++) {
+        jobs[i] = create_job(memory, how);
+        jobs[i]->shared = &shared;
+    }
+    unsigned started = 1;
+    while (started < how->jobs &&
+           platform_start_thread(&jobs[started]->thread, work, jobs[started]))
+        started++;
+    work(jobs[0]);
+    for (unsigned i = 0; i < how->jobs; i++) {
+        if (i > 0 && i < started)
+            pthread_join(jobs[i]->thread, NULL);
+        (void)platform_remove(jobs[i]->path);
     }
 }

@@ -1,4 +1,4 @@
-/* Runs piglit's cases on a device, each file in a child process. */
+/* Runs piglit's cases on a device, in child processes. */
 #ifndef TESTS_PIGLIT_EXECUTE_H
 #define TESTS_PIGLIT_EXECUTE_H
 
@@ -21,12 +21,16 @@ typedef enum repair {
     REPAIR_COUNT
 } repair;
 
-typedef struct outcome {
-    const test_case *test;
-    repair repair; /* To try if it fails. */
+typedef struct case_result {
     verdict verdict;
     size_t unjudged;   /* Elements. */
     char message[512]; /* What went wrong. */
+} case_result;
+
+typedef struct outcome {
+    const test_case *test;
+    repair repair; /* To try if it fails. */
+    case_result result;
 } outcome;
 
 typedef struct execution {
@@ -35,13 +39,14 @@ typedef struct execution {
     unsigned timeout_seconds; /* For one case. */
 } execution;
 
-/* Zeroed outcomes that child processes can write. They last as long as the process. */
-outcome *create_outcomes(arena *memory, size_t count);
-
 /* Fails with WEFT_ERROR_NOT_FOUND if the device is not there. Starts no driver in this process. */
 void require_device(arena *memory, const execution *how);
 
-/* Gives a verdict to each outcome that is waiting. All the cases of a file are there, in a row. */
+/* Gives a verdict to each outcome that is waiting. */
 void execute_cases(arena *memory, const execution *how, outcome *outcomes, size_t count);
+
+/* A child is this program again, given this option and a file. The result is its exit status. */
+#define WORKER_OPTION "--worker"
+int work_on_batch(const char *path);
 
 #endif

@@ -1,8 +1,10 @@
 /* Chooses piglit's cases, runs them, and holds the outcome against a device's known failures. */
 #include "tests/piglit/execute.h"
 
+#include "platform/files.h"
+#include "platform/program.h"
+
 #include <errno.h>
-#include <fnmatch.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +22,7 @@ static const char usage[] =
     "  --timeout N      seconds for one case (120)\n"
     "Exits with 77 if there are no cases or there is no such device.\n";
 
-enum { EXIT_USAGE = 2, EXIT_SKIP = 77 };
+enum { EXIT_USAGE = 2, EXIT_SKIP = 77, MAX_PATTERN_BYTES = 512 };
 
 typedef struct known_failure {
     const char *pattern, *cause;
@@ -42,6 +44,7 @@ typedef struct run {
     bool reruns;
 
     double target_percent;
+    word_list lacking; /* Extensions. */
     LIST(known_failure) known;
     word_list last_failures;
     outcome *outcomes; /* Of every case that is not left out. */
@@ -49,7 +52,8 @@ typedef struct run {
     bool has_passed;
 } run;
 
-/* Each line is "target PERCENT", or a pattern for FILE:NUMBER and then the cause. */
+/* Each line is "target PERCENT", "without EXTENSION", or a pattern for FILE:NUMBER and then the
+ * cause. */
 static void read_known(run *r)
 {
     const char *list = read_text(&r->memory, r->known_path);
@@ -68,15 +72,34 @@ static void read_known(run *r)
             arena_fail(&r->memory, WEFT_ERROR_ARGUMENT, "%s: %s has no cause", r->known_path, line);
         if (!strcmp(entry.pattern, "target"))
             r->target_percent = strtod(entry.cause, NULL);
+        else if (!strcmp(entry.pattern, "without"))
+            LIST_PUSH(&r->memory, &r->lacking, entry.cause);
         else
             LIST_PUSH(&r->memory, &r->known, entry);
     }
 }
 
-static const known_failure *find_known(const run *r, const test_case *test)
+/* A pattern has '*', '?' and choices such as "@(a|b)", which are tried in turn. */
+static bool matches(arena *memory, const char *pattern, const char *id)
+{
+    const char *start = strstr(pattern, "@("), *end = start ? strchr(start, ')') : NULL;
+    if (!end)
+        return platform_matches(pattern, id);
+    char chosen[MAX_PATTERN_BYTES];
+    for (const char *choice = start + 2; choice <= end; choice += strcspn(choice, "|)") + 1) {
+        if (snprintf(chosen, sizeof chosen, "%.*s%.*s%s", (int)(start - pattern), pattern,
+                     (int)strcspn(choice, "|)"), choice, end + 1) >= (int)sizeof chosen)
+            arena_fail(memory, WEFT_ERROR_ARGUMENT, "the pattern %s is too long", pattern);
+        if (matches(memory, chosen, id))
+            return true;
+    }
+    return false;
+}
+
+static const known_failure *find_known(run *r, const test_case *test)
 {
     for (size_t i = 0; i < r->known.count; i++)
-        if (!fnmatch(r->known.items[i].pattern, test->id, FNM_EXTMATCH))
+        if (matches(&r->memory, r->known.items[i].pattern, test->id))
             return &r->known.items[i];
     return NULL;
 }
@@ -91,13 +114,22 @@ static bool failed_last_time(const run *r, const test_case *test)
 
 static void save_failures(run *r)
 {
-    FILE *file = fopen(r->failures_path, "w");
-    for (const outcome *o = r->outcomes; file && o < r->outcomes + r->count; o++)
-        if (o->verdict >= VERDICT_FAILED ||
-            (o->verdict == VERDICT_NOT_CHOSEN && failed_last_time(r, o->test)))
-            (void)fprintf(file, "%s\n", o->test->id);
-    if (!file || fclose(file))
-        arena_fail(&r->memory, WEFT_ERROR_ARGUMENT, "%s: %s", r->failures_path, strerror(errno));
+    text list = {.memory = &r->memory};
+    for (const outcome *o = r->outcomes; o < r->outcomes + r->count; o++)
+        if (o->result.verdict >= VERDICT_FAILED ||
+            (o->result.verdict == VERDICT_NOT_CHOSEN && failed_last_time(r, o->test)))
+            text_print(&list, "%s\n", o->test->id);
+    int cause = platform_replace_file(r->failures_path, "", 0, list.data, list.length);
+    if (cause)
+        arena_fail(&r->memory, WEFT_ERROR_ARGUMENT, "%s: %s", r->failures_path, strerror(cause));
+}
+
+static void leave_out_if_lacking(const run *r, test_file *file)
+{
+    for (size_t i = 0; i < file->extensions.count; i++)
+        for (size_t j = 0; j < r->lacking.count && !file->left_out; j++)
+            if (!strcmp(file->extensions.items[i], r->lacking.items[j]))
+                file->left_out = r->lacking.items[j];
 }
 
 static void print_left_out(const file_list *files)
@@ -121,12 +153,14 @@ static void read_cases(run *r)
     file_list files = {0};
     for (char **folder = r->folders; *folder; folder++)
         read_folder(&r->memory, *folder, &files);
+    for (size_t i = 0; i < files.count; i++)
+        leave_out_if_lacking(r, files.items[i]);
     print_left_out(&files);
 
     size_t capacity = 0;
     for (size_t i = 0; i < files.count; i++)
         capacity += files.items[i]->cases.count;
-    r->outcomes = create_outcomes(&r->memory, capacity);
+    r->outcomes = ARENA_ARRAY(&r->memory, outcome, capacity);
     for (size_t i = 0; i < files.count; i++)
         for (size_t j = 0; !files.items[i]->left_out && j < files.items[i]->cases.count; j++)
             r->outcomes[r->count++].test = &files.items[i]->cases.items[j];
@@ -141,9 +175,9 @@ static void choose_cases(run *r)
         const known_failure *known = find_known(r, o->test);
         o->repair = known ? known->repair : REPAIR_NONE;
         bool is_in_sample = !r->sample || i * r->sample % r->count < r->sample;
-        if (is_in_sample && !fnmatch(pattern, o->test->id, FNM_EXTMATCH) &&
+        if (is_in_sample && matches(&r->memory, pattern, o->test->id) &&
             (!r->reruns || failed_last_time(r, o->test))) {
-            o->verdict = VERDICT_WAITING;
+            o->result.verdict = VERDICT_WAITING;
             chosen++;
         }
     }
@@ -153,12 +187,12 @@ static void choose_cases(run *r)
 
 static void print_outcome(const outcome *o, const known_failure *known)
 {
-    if (o->verdict == VERDICT_PASSED && known)
+    if (o->result.verdict == VERDICT_PASSED && known)
         printf("PASS %s, although it is listed\n", o->test->id);
-    if (o->verdict >= VERDICT_FAILED)
-        printf("FAIL %s (%s): %s\n     cause: %s%s\n", o->test->id, o->test->name, o->message,
-               known ? known->cause : "NOT LISTED",
-               o->verdict == VERDICT_REPAIRED ? " It then passes." : "");
+    if (o->result.verdict >= VERDICT_FAILED)
+        printf("FAIL %s (%s): %s\n     cause: %s%s\n", o->test->id, o->test->name,
+               o->result.message, known ? known->cause : "NOT LISTED",
+               o->result.verdict == VERDICT_REPAIRED ? " It then passes." : "");
 }
 
 static void report(run *r)
@@ -168,13 +202,13 @@ static void report(run *r)
     for (const outcome *o = r->outcomes; o < r->outcomes + r->count; o++) {
         const known_failure *known = find_known(r, o->test);
         print_outcome(o, known);
-        bool has_run = o->verdict != VERDICT_NOT_CHOSEN;
+        bool has_run = o->result.verdict != VERDICT_NOT_CHOSEN;
         ran += has_run;
-        passed += o->verdict == VERDICT_PASSED;
-        unlisted += o->verdict == VERDICT_FAILED && (!known || known->repair);
-        unjudged += o->unjudged;
-        good_as_written += has_run ? o->verdict == VERDICT_PASSED : !known;
-        repaired += has_run ? o->verdict == VERDICT_REPAIRED : o->repair != REPAIR_NONE;
+        passed += o->result.verdict == VERDICT_PASSED;
+        unlisted += o->result.verdict == VERDICT_FAILED && (!known || known->repair);
+        unjudged += o->result.unjudged;
+        good_as_written += has_run ? o->result.verdict == VERDICT_PASSED : !known;
+        repaired += has_run ? o->result.verdict == VERDICT_REPAIRED : o->repair != REPAIR_NONE;
     }
     printf("%s: ran %zu of %zu cases: %zu passed, %zu failed, %zu of them not as listed; "
            "%zu elements unjudged\n",
@@ -256,6 +290,10 @@ int main(int argc, char **argv)
         {"timeout", required_argument, NULL, 't'},
         {0},
     };
+    if (!platform_start_program(&argc, &argv))
+        return EXIT_USAGE;
+    if (argc == 3 && !strcmp(argv[1], WORKER_OPTION))
+        return work_on_batch(argv[2]);
     run r = {.how = {"cpu", 2, 120}, .filter = "", .target_percent = 100};
     bool is_valid = true;
     for (int option; is_valid && (option = getopt_long(argc, argv, "", options, NULL)) != -1;)

@@ -61,8 +61,8 @@ expect() {
 expect 1 'own.cl:7 (): it did not finish in time' --timeout 2
 printf '%s\n' broken.cl:1 own.cl:3 own.cl:4 own.cl:5 own.cl:6 own.cl:7 own.cl:8 sound.cl:1 |
     diff - "$folder/failures"
-expect 1 'ran 2 of 11 cases: 0 passed, 2 failed' --rerun --filter 'own.cl:[1-4]'
-expect 0 '2 passed, 0 failed' --filter 'own.cl:[12]'
+expect 1 'ran 2 of 11 cases: 0 passed, 2 failed' --rerun --filter 'own.cl:@(1|2|3|4)'
+expect 0 '2 passed, 0 failed' --filter 'own.cl:@(1|2)'
 
 printf 'target 90\nown.cl:3 Too far.\n' >"$folder/known"
 expect 0 'cause: Too far.' --known "$folder/known" --filter own.cl:3
@@ -73,6 +73,12 @@ expect 1 'the rate is 81.82%' --known "$folder/known" --filter own.cl:3
 printf 'target 100\nown.cl:@(3|8) Cannot. Retry with groups of one.\n' >"$folder/known"
 expect 0 'It then passes.' --known "$folder/known" --filter own.cl:8
 expect 1 '1 of them not as listed' --known "$folder/known" --filter own.cl:3
+
+printf '/*!\n[config]\nrequire_device_extensions: cl_khr_fp64\n!*/ error' >"$folder/wide.cl"
+expect 1 'ran 1 of 12 cases: 0 passed' --filter wide.cl
+printf 'target 100\nwithout cl_khr_fp64\n' >"$folder/known"
+expect 0 'Left out for cl_khr_fp64: 1 cases' --known "$folder/known" --filter own.cl:1
+expect 0 'ran 1 of 11 cases' --known "$folder/known" --filter own.cl:1
 
 expect 2 'choose no case' --filter nothing
 expect 77 'there is no device absent' --device absent

@@ -3,24 +3,22 @@
  * a [config] section and then a [test] section for each case, all of "key: value" lines. */
 #include "tests/piglit/suite.h"
 
+#include "platform/files.h"
+
 #include <ctype.h>
-#include <fts.h>
-#include <stdio.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { WEFT_LANGUAGE_VERSION = 12 };
+enum { WEFT_LANGUAGE_VERSION = 12, MAX_FILE_BYTES = 64 << 20 };
 
 const char *read_text(arena *memory, const char *path)
 {
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return NULL;
     char *data = NULL;
-    size_t capacity = 0;
-    ssize_t length = getdelim(&data, &capacity, '\0', file);
-    (void)fclose(file);
-    const char *copy = length > 0 ? arena_copy(memory, data, length) : "";
+    size_t bytes = 0;
+    if ((errno = platform_read_file(path, MAX_FILE_BYTES, &data, &bytes)))
+        return NULL;
+    const char *copy = bytes ? arena_copy(memory, data, bytes) : "";
     free(data);
     return copy;
 }
@@ -117,9 +115,11 @@ static bool read_file_key(arena *memory, test_file *file, const char *key, const
     } else if (!strcmp(key, "clc_version_min")) {
         if (strtol(value, NULL, 10) > WEFT_LANGUAGE_VERSION)
             file->left_out = "OpenCL C 2.0";
+    } else if (!strcmp(key, "require_device_extensions")) {
+        file->extensions = split_words(memory, value);
     } else {
-        /* Neither an old language version nor a missing extension excuses a device. */
-        return !strcmp(key, "clc_version_max") || !strcmp(key, "require_device_extensions");
+        /* An old language version excuses no device. */
+        return !strcmp(key, "clc_version_max");
     }
     return true;
 }
@@ -163,10 +163,10 @@ static bool ends_with(const char *name, const char *end)
     return strlen(name) >= strlen(end) && !strcmp(name + strlen(name) - strlen(end), end);
 }
 
-static test_file *read_test_file(arena *memory, const char *path)
+test_file *read_test_file(arena *memory, const char *path)
 {
     test_file *file = ARENA_NEW(memory, test_file);
-    file->source_path = path;
+    file->path = file->source_path = path;
     file->name = strrchr(path, '/') + 1;
     const char *description = read_text(memory, path);
     if (description && ends_with(path, ".cl")) {
@@ -186,21 +186,26 @@ static test_file *read_test_file(arena *memory, const char *path)
     return file;
 }
 
-static int compare_names(const FTSENT **left, const FTSENT **right)
+typedef struct search {
+    arena *memory;
+    word_list paths;
+} search;
+
+static int visit_entry(void *data, const char *path)
 {
-    return strcmp((*left)->fts_name, (*right)->fts_name);
+    search *found = data;
+    if (ends_with(path, ".cl") || ends_with(path, ".program_test"))
+        LIST_PUSH(found->memory, &found->paths, arena_format(found->memory, "%s", path));
+    else
+        (void)platform_list_folder(path, "*", visit_entry, found); /* It may be no folder. */
+    return 0;
 }
 
 void read_folder(arena *memory, const char *folder, file_list *files)
 {
-    word_list paths = {0};
-    FTS *tree = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL, compare_names);
-    for (FTSENT *entry; tree && (entry = fts_read(tree));)
-        if (entry->fts_level > 0 &&
-            (ends_with(entry->fts_name, ".cl") || ends_with(entry->fts_name, ".program_test")))
-            LIST_PUSH(memory, &paths, arena_format(memory, "%s", entry->fts_path));
-    if (tree)
-        fts_close(tree);
+    search found = {.memory = memory};
+    (void)platform_list_folder(folder, "*", visit_entry, &found);
+    word_list paths = found.paths;
     if (!paths.count)
         arena_fail(memory, WEFT_ERROR_NOT_FOUND, "%s holds no cases (Debian: piglit)", folder);
     for (size_t i = 0; i < paths.count; i++) {

@@ -23,15 +23,18 @@ typedef struct test_case {
 } test_case;
 
 typedef struct test_file {
-    const char *name;
+    const char *name, *path;
     const char *source_path, *source;
-    word_list flags; /* Ends with NULL. */
+    word_list flags;      /* Ends with NULL. */
+    word_list extensions; /* That it says a device needs. */
     bool must_not_build;
     const char *left_out; /* Why its cases are not run, or NULL. */
     LIST(test_case) cases;
 } test_file;
 
 typedef LIST(test_file *) file_list;
+
+test_file *read_test_file(arena *memory, const char *path);
 
 /* Appends the .cl and .program_test files under a folder, in a fixed order. */
 void read_folder(arena *memory, const char *folder, file_list *files);
@@ -41,7 +44,7 @@ void read_folder(arena *memory, const char *folder, file_list *files);
 word_list split_lines(arena *memory, const char *next);
 word_list split_words(arena *memory, const char *line);
 
-/* NULL if the file cannot be opened. */
+/* NULL, with errno set, if the file cannot be read. */
 const char *read_text(arena *memory, const char *path);
 
 #endif

@@ -6,9 +6,9 @@
 #include "tests/piglit/values.h"
 
 #include "api/formats/scalar.h"
+#include "platform/files.h"
 
 #include <float.h>
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -150,7 +150,7 @@ static bool is_mistake(const test_case *test, const values_list *arguments, cons
     if (isfinite(element_of(expected, element).real))
         return false;
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
-        if (fnmatch(mistakes[i].file, test->file->name, 0))
+        if (!platform_matches(mistakes[i].file, test->file->name))
             continue;
         for (size_t j = 0; j < arguments->count; j++) {
             const values *input = &arguments->items[j];
