@@ -47,7 +47,7 @@ typedef struct command {
 } command;
 
 extern const command command_devices, command_plugins, command_check, command_emit, command_run,
-    command_conform;
+    command_conform, command_compile;
 
 /* Parses what follows the command's name. Free the call whether or not this succeeds. */
 exit_status call_parse(const command *chosen, char **words, size_t count, call *line);

@@ -8,6 +8,7 @@ api_weft_SOURCES = \
 	%D%/arguments.c %D%/arguments.h \
 	%D%/check.c \
 	%D%/command.c %D%/command.h \
+	%D%/compile.c \
 	%D%/conform.c \
 	%D%/devices.c \
 	%D%/emit.c \
@@ -24,5 +25,9 @@ api_weft_SOURCES = \
 	%D%/signals.c %D%/signals.h \
 	%D%/source.c %D%/source.h \
 	%D%/verify.c %D%/verify.h
+api_weft_SOURCES += \
+	api/compile/files.h api/compile/header.c api/compile/source.c \
+	api/compile/output.c api/compile/output.h \
+	api/compile/types.c api/compile/types.h
 api_weft_CPPFLAGS = $(api_cpp_flags)
 api_weft_LDADD = libweft-conform.la libweft-api.la libweft.la

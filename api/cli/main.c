@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &command_devices, &command_plugins, &command_check,   &command_emit,
+    &command_devices, &command_plugins, &command_check,   &command_emit, &command_compile,
     &command_run,     &command_bench,   &command_conform, NULL,
 };
 

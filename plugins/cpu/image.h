@@ -3,11 +3,24 @@
  *
  * An image is a relocatable, position-independent ELF object. It has code and read-only data,
  * defines CPU_IMAGE_ENTRY and CPU_IMAGE_INFO, and imports only memcpy, memmove, memset, fma and
- * fmaf. */
+ * fmaf. It is the same on every OS: on x86-64 it has the System V calling convention but no red
+ * zone, and on AArch64 it leaves x18 alone. It probes its own stack.
+ *
+ * Applications keep images in their bundles. So a change to anything here but the generator's
+ * export needs a new CPU_IMAGE_VERSION, and the plugin must go on loading the old ones. */
 #ifndef WEFT_CPU_IMAGE_H
 #define WEFT_CPU_IMAGE_H
 
 #include <weft/plugin.h>
+
+enum { CPU_IMAGE_VERSION = 1 };
+
+/* For calls into an image and out of it. */
+#if defined(_WIN32) && defined(__x86_64__)
+#define CPU_IMAGE_CALL __attribute__((sysv_abi))
+#else
+#define CPU_IMAGE_CALL
+#endif
 
 typedef enum cpu_isa {
     CPU_ISA_SSE4,   /* x86-64-v2 */
@@ -71,8 +84,8 @@ enum { CPU_SCRATCH_ALIGNMENT = 128 };
 
 /* Runs a box of groups. No other thread may be using `scratch`, whose contents do not matter.
  * Floating point must be in its default mode. */
-typedef void cpu_image_entry(const cpu_buffer *buffers, const void *constants, void *scratch,
-                             const cpu_box *box);
+typedef CPU_IMAGE_CALL void cpu_image_entry(const cpu_buffer *buffers, const void *constants,
+                                            void *scratch, const cpu_box *box);
 
 typedef struct cpu_image_info {
     uint64_t scratch_bytes;
@@ -88,8 +101,11 @@ typedef struct cpu_image_info {
     char explanation[768]; /* Ends with a zero byte. */
 } cpu_image_info;
 
+_Static_assert(sizeof(cpu_box) == 28 && sizeof(cpu_buffer) == 16 && sizeof(cpu_image_info) == 880,
+               "bundles hold images of version 1");
+
 /* The generator's one export. It may be called from several threads, and gives an image from
- * malloc(). */
+ * malloc(). With no request, it only says whether it can generate for the instruction set. */
 #define CPU_GENERATE "weft_cpu_generate"
 typedef weft_status cpu_generate_function(const char *build_id, const weft_compile_request *request,
                                           cpu_isa isa, void **image, size_t *bytes,

@@ -7,9 +7,9 @@
 #include "loader.h"
 
 #include "machine.h"
+#include "object.h"
 #include "os.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -17,13 +17,39 @@
 
 enum { MAX_ALIGNMENT = 1 << 20, MAX_MAPPED_BYTES = 1 << 30 };
 
+/* On Windows, the C library has another calling convention than an image. */
+static CPU_IMAGE_CALL void *import_memcpy(void *to, const void *from, size_t bytes)
+{
+    return memcpy(to, from, bytes);
+}
+
+static CPU_IMAGE_CALL void *import_memmove(void *to, const void *from, size_t bytes)
+{
+    return memmove(to, from, bytes);
+}
+
+static CPU_IMAGE_CALL void *import_memset(void *to, int byte, size_t bytes)
+{
+    return memset(to, byte, bytes);
+}
+
+static CPU_IMAGE_CALL double import_fma(double a, double b, double c)
+{
+    return fma(a, b, c);
+}
+
+static CPU_IMAGE_CALL float import_fmaf(float a, float b, float c)
+{
+    return fmaf(a, b, c);
+}
+
 static const struct {
     const char *name;
     void (*function)(void);
 } imports[] = {
-    {"memcpy", (void (*)(void))memcpy}, {"memmove", (void (*)(void))memmove},
-    {"memset", (void (*)(void))memset}, {"fma", (void (*)(void))fma},
-    {"fmaf", (void (*)(void))fmaf},
+    {"memcpy", (void (*)(void))import_memcpy}, {"memmove", (void (*)(void))import_memmove},
+    {"memset", (void (*)(void))import_memset}, {"fma", (void (*)(void))import_fma},
+    {"fmaf", (void (*)(void))import_fmaf},
 };
 enum { IMPORT_COUNT = sizeof imports / sizeof *imports };
 

@@ -7,6 +7,7 @@ noinst_LTLIBRARIES += %D%/libparts.la
 	%D%/image.h \
 	%D%/loader.c %D%/loader.h \
 	%D%/machine.c %D%/machine.h \
+	%D%/object.h \
 	%D%/os.c %D%/os.h \
 	%D%/pool.c %D%/pool.h \
 	%D%/processor.c %D%/processor.h \
@@ -15,7 +16,7 @@ noinst_LTLIBRARIES += %D%/libparts.la
 %C%_libparts_la_LIBADD = plugins/common/libfindings.la -ldl -lm
 
 plugin_LTLIBRARIES += %D%/cpu.la
-%C%_cpu_la_SOURCES = %D%/plugin.c
+%C%_cpu_la_SOURCES = %D%/bundler.c %D%/bundler.h %D%/generator.c %D%/generator.h %D%/plugin.c
 %C%_cpu_la_LDFLAGS = $(plugin_link_flags)
 %C%_cpu_la_LIBADD = %D%/libparts.la libweft-ir.la
 

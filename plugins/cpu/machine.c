@@ -1,8 +1,8 @@
 /* The relocations of position-independent code in the small code model, for x86-64 and AArch64.
  * Both are little-endian, and all of them come down to putting a number in a field of bits. */
 #include "machine.h"
+#include "object.h"
 
-#include <elf.h>
 #include <stdbool.h>
 #include <string.h>
 

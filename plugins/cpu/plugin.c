@@ -1,4 +1,6 @@
 /* The cpu plugin: one device, which runs images (see image.h) on a pool of threads. */
+#include "bundler.h"
+#include "generator.h"
 #include "loader.h"
 #include "os.h"
 #include "pool.h"
@@ -10,36 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define GENERATOR_FILE "cpu/llvm.so"
-#define GENERATOR_ADVICE                                                                           \
-    "install it, or build Weft again with LLVM 19 or newer (Debian: llvm-19-dev)"
-
-enum {
-    MAX_GROUP_ITEMS = 4096,
-    /* Generated code may step a whole vector past a box's end, in 32-bit signed arithmetic. */
-    MAX_GROUPS = INT32_MAX - 4096,
-    MAX_BINDINGS = 1024,
-    MAX_THREADS = 8192
-};
-
-/* Half and bfloat16 are worked out in float, and a float atomic add is a loop. */
-static const weft_target common_target = {
-    .size = sizeof common_target,
-    .dialect = WEFT_DIALECT_IR,
-    .features = WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_LONG_INTEGER |
-                WEFT_FEATURE_UNIFIED_MEMORY | WEFT_FEATURE_SIGNED_BYTE,
-    .max_group_items = MAX_GROUP_ITEMS,
-    .max_group_size = {MAX_GROUP_ITEMS, MAX_GROUP_ITEMS, MAX_GROUP_ITEMS},
-    .max_group_count = {MAX_GROUPS, MAX_GROUPS, MAX_GROUPS},
-    .preferred_group_items = 256,
-    .merges_groups = true,
-    .local_memory_bytes = 1 << 20,
-    .private_memory_bytes = 1 << 20,
-    .max_bindings = MAX_BINDINGS,
-    .max_constant_bytes = 64 << 10,
-    .traits = WEFT_TARGET_INT8 | WEFT_TARGET_INT16 | WEFT_TARGET_LONG_ATOMICS |
-              WEFT_TARGET_FUSED_FMA | WEFT_TARGET_EXACT_DIVISION | WEFT_TARGET_SUBNORMALS,
-};
+enum { MAX_THREADS = 8192 };
 
 struct weft_plugin_driver {
     weft_device_description description;
@@ -48,7 +21,7 @@ struct weft_plugin_driver {
     char name[CPU_NAME_BYTES];
     char version[128];
     cpu_sensors sensors;
-    char generator_path[];
+    char *generator_path;
 };
 
 struct weft_plugin_device {
@@ -65,11 +38,6 @@ struct weft_plugin_kernel {
     uint8_t image[];
 };
 
-static weft_status out_of_memory(weft_plugin_error *error)
-{
-    return weft_plugin_fail(error, WEFT_ERROR_MEMORY, "the cpu plugin ran out of memory");
-}
-
 /* ---- The driver and its device ---- */
 
 static void describe(weft_plugin_driver *driver, uint32_t threads)
@@ -77,9 +45,7 @@ static void describe(weft_plugin_driver *driver, uint32_t threads)
     cpu_processor_name(driver->name);
     (void)snprintf(driver->version, sizeof driver->version, "Weft %s, %s", ir_build_id,
                    cpu_isa_name(driver->isa));
-    driver->target = common_target;
-    driver->target.vector_bytes = cpu_vector_bytes(driver->isa);
-    driver->target.vector_registers = cpu_vector_registers(driver->isa);
+    driver->target = cpu_target(driver->isa);
     uint64_t memory_bytes = cpu_os_memory_bytes();
     driver->description = (weft_device_description){
         .size = sizeof driver->description,
@@ -94,35 +60,33 @@ static void describe(weft_plugin_driver *driver, uint32_t threads)
     };
     driver->description.lacks_compiler = !cpu_os_file_exists(driver->generator_path);
     if (driver->description.lacks_compiler)
-        driver->description.warning = "only cached kernels can run, because the code generator "
-                                      "(" GENERATOR_FILE ") is missing: " GENERATOR_ADVICE;
+        driver->description.warning =
+            "only bundled and cached kernels can run, because the code generator "
+            "(" CPU_GENERATOR_FILE ") is missing: " CPU_GENERATOR_ADVICE;
 }
 
 static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver **result,
                                uint32_t *device_count, weft_plugin_error *error)
 {
-    if (strcmp(host->build_id, ir_build_id) != 0)
-        return weft_plugin_fail(error, WEFT_ERROR_DEVICE,
-                                "the plugin is from build %s of Weft and the library from build "
-                                "%s: install both from one build",
-                                ir_build_id, host->build_id);
+    weft_status status = cpu_check_build(host, error);
+    if (status != WEFT_OK)
+        return status;
     if (host->threads > MAX_THREADS)
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
                                 "%u threads were asked for, and the most is %d", host->threads,
                                 MAX_THREADS);
     cpu_isa isa;
-    weft_status status = cpu_choose_isa(cpu_supported_isas(), getenv("WEFT_CPU_ISA"), &isa, error);
+    status = cpu_choose_isa(cpu_supported_isas(), getenv("WEFT_CPU_ISA"), &isa, error);
     if (status != WEFT_OK)
         return status;
 
-    size_t folder_bytes = strrchr(host->path, '/') + 1 - host->path;
-    weft_plugin_driver *driver = malloc(sizeof *driver + folder_bytes + sizeof GENERATOR_FILE);
-    if (!driver)
-        return out_of_memory(error);
-    driver->isa = isa;
-    driver->sensors = (cpu_sensors){0};
-    memcpy(driver->generator_path, host->path, folder_bytes);
-    memcpy(driver->generator_path + folder_bytes, GENERATOR_FILE, sizeof GENERATOR_FILE);
+    char *generator_path = cpu_generator_path(host);
+    weft_plugin_driver *driver = generator_path ? malloc(sizeof *driver) : NULL;
+    if (!driver) {
+        free(generator_path);
+        return cpu_out_of_memory(error);
+    }
+    *driver = (weft_plugin_driver){.isa = isa, .generator_path = generator_path};
     describe(driver, host->threads);
     *result = driver;
     *device_count = 1;
@@ -131,6 +95,7 @@ static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver 
 
 static void driver_close(weft_plugin_driver *driver)
 {
+    free(driver->generator_path);
     free(driver);
 }
 
@@ -157,7 +122,7 @@ static weft_status device_open(weft_plugin_driver *driver, uint32_t index,
     cpu_pool *pool = device ? cpu_pool_create(driver->description.compute_units) : NULL;
     if (!pool) {
         free(device);
-        return out_of_memory(error);
+        return cpu_out_of_memory(error);
     }
     *device = (weft_plugin_device){driver, pool};
     *result = device;
@@ -178,7 +143,7 @@ static weft_status kernel_load(weft_plugin_device *device, const weft_compile_re
 {
     weft_plugin_kernel *kernel = malloc(sizeof *kernel + bytes);
     if (!kernel)
-        return out_of_memory(error);
+        return cpu_out_of_memory(error);
     weft_status status = cpu_code_load(image, bytes, &kernel->code, error);
     if (status == WEFT_OK && kernel->code.info.binding_count > request->binding_count) {
         cpu_code_unload(&kernel->code);
@@ -203,18 +168,10 @@ static weft_status kernel_load(weft_plugin_device *device, const weft_compile_re
 static weft_status kernel_compile(weft_plugin_device *device, const weft_compile_request *request,
                                   weft_plugin_kernel **kernel, weft_plugin_error *error)
 {
-    const char *path = device->driver->generator_path, *cause;
-    cpu_generate_function *generate =
-        (cpu_generate_function *)cpu_os_library_symbol(path, CPU_GENERATE, &cause);
-    if (!generate)
-        return weft_plugin_fail(
-            error, WEFT_ERROR_UNSUPPORTED,
-            "compiling '%s' needs the cpu plugin's code generator (%s): " GENERATOR_ADVICE,
-            request->name, cause);
-
     void *image;
     size_t bytes;
-    weft_status status = generate(ir_build_id, request, device->driver->isa, &image, &bytes, error);
+    weft_status status = cpu_generate(device->driver->generator_path, request, device->driver->isa,
+                                      &image, &bytes, error);
     if (status != WEFT_OK)
         return status;
     status = kernel_load(device, request, image, bytes, kernel, error);
@@ -249,7 +206,7 @@ static weft_status dispatch(weft_plugin_device *device, weft_plugin_queue *queue
                             const weft_dispatch *work, weft_plugin_error *error)
 {
     (void)queue;
-    cpu_buffer buffers[MAX_BINDINGS];
+    cpu_buffer buffers[CPU_MAX_BINDINGS];
     for (uint32_t i = 0; i < work->kernel->binding_count; i++) {
         const weft_binding *each = &work->bindings[i];
         buffers[i] = (cpu_buffer){(void *)((uintptr_t)each->memory + each->offset), each->bytes};
@@ -257,6 +214,31 @@ static weft_status dispatch(weft_plugin_device *device, weft_plugin_queue *queue
     return cpu_pool_run(device->pool, &work->kernel->routine, buffers, work->constants,
                         work->group_count, error);
 }
+
+/* ---- Bundles ---- */
+
+static uint32_t rank_target(weft_plugin_device *device, const char *name)
+{
+    return cpu_rank_target(device->driver->isa, name);
+}
+
+static weft_status load_bundled(weft_plugin_device *device, const weft_compile_request *request,
+                                const void *binary, size_t bytes, weft_plugin_kernel **kernel,
+                                weft_plugin_error *error)
+{
+    weft_status status = cpu_unwrap_image(&binary, &bytes, error);
+    return status == WEFT_OK ? kernel_load(device, request, binary, bytes, kernel, error) : status;
+}
+
+static const weft_plugin_bundler bundler = {
+    .size = sizeof bundler,
+    .usual_targets = cpu_usual_targets,
+    .compiler_open = cpu_compiler_open,
+    .compiler_close = cpu_compiler_close,
+    .compile = cpu_compile,
+    .rank = rank_target,
+    .load = load_bundled,
+};
 
 const weft_plugin *weft_plugin_entry(uint32_t abi)
 {
@@ -281,6 +263,7 @@ const weft_plugin *weft_plugin_entry(uint32_t abi)
         .kernel_load = kernel_load,
         .kernel_explain = kernel_explain,
         .device_sense = device_sense,
+        .bundler = &bundler,
     };
     return &plugin;
 }

@@ -86,6 +86,14 @@ const char *cpu_isa_name(cpu_isa isa)
     return isa_names[isa];
 }
 
+bool cpu_find_isa(const char *name, cpu_isa *isa)
+{
+    for (*isa = 0; *isa < (cpu_isa)ISA_COUNT; ++*isa)
+        if (strcmp(name, isa_names[*isa]) == 0)
+            return true;
+    return false;
+}
+
 weft_status cpu_choose_isa(unsigned supported, const char *request, cpu_isa *isa,
                            weft_plugin_error *error)
 {
@@ -101,17 +109,13 @@ weft_status cpu_choose_isa(unsigned supported, const char *request, cpu_isa *isa
     if (!request || !*request)
         return WEFT_OK;
 
-    for (*isa = 0; *isa < (cpu_isa)ISA_COUNT; ++*isa) {
-        if (strcmp(request, isa_names[*isa]) != 0)
-            continue;
-        if (supported & 1U << *isa)
-            return WEFT_OK;
-        return weft_plugin_fail(
-            error, WEFT_ERROR_UNSUPPORTED,
-            "WEFT_CPU_ISA asks for %s, which this machine lacks; its best is %s", request,
-            isa_names[best]);
-    }
+    if (!cpu_find_isa(request, isa))
+        return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
+                                "WEFT_CPU_ISA is '%s', but must be sse4, avx2, avx512 or neon",
+                                request);
+    if (supported & 1U << *isa)
+        return WEFT_OK;
     return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
-                            "WEFT_CPU_ISA is '%s', but must be sse4, avx2, avx512 or neon",
-                            request);
+                            "WEFT_CPU_ISA asks for %s, which this machine lacks; its best is %s",
+                            request, isa_names[best]);
 }

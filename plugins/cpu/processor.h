@@ -12,6 +12,8 @@ weft_status cpu_choose_isa(unsigned supported, const char *request, cpu_isa *isa
                            weft_plugin_error *error);
 
 const char *cpu_isa_name(cpu_isa isa);
+/* False if none has that name. */
+bool cpu_find_isa(const char *name, cpu_isa *isa);
 
 enum { CPU_NAME_BYTES = 49 };
 void cpu_processor_name(char name[CPU_NAME_BYTES]);

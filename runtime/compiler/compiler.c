@@ -30,17 +30,15 @@ weft_features compiler_emulated_features(const weft_target *target)
            (lower_splits_long_integers(target) ? WEFT_FEATURE_LONG_INTEGER : 0);
 }
 
-static ir_type parameter_type(const front_kernel *signature, size_t index)
+ir_type compiler_parameter_space(const compiler_kernel *kernel, size_t index)
 {
+    const front_kernel *signature = &kernel->signature;
+    if (!signature->function)
+        return kernel->spaces[index];
     size_t place = 0;
     for (size_t i = 0; i < index; i++)
         place += compiler_parameter_values(&signature->parameters[i]);
     return signature->function->body->parameters.items[place]->type;
-}
-
-bool compiler_same_space(const compiler_kernel *kernel, size_t first, size_t second)
-{
-    return parameter_type(&kernel->signature, first) == parameter_type(&kernel->signature, second);
 }
 
 static void describe_kernel(const ir_module *module, compiler_kernel *kernel)

@@ -17,6 +17,7 @@ typedef struct compiler_kernel {
     const char *feature_places[64]; /* For each bit of `features`, "file:line:column" of a use. */
     uint64_t local_memory_bytes;
     uint64_t private_memory_bytes;
+    const ir_type *spaces; /* For each parameter, if there is no function to read them from. */
 } compiler_kernel;
 
 /* How many of a kernel's IR parameters stand for this one. */
@@ -25,8 +26,8 @@ size_t compiler_parameter_values(const weft_parameter *parameter);
 /* What Weft makes up for on a target. */
 weft_features compiler_emulated_features(const weft_target *target);
 
-/* Whether two buffer parameters point into one address space. */
-bool compiler_same_space(const compiler_kernel *kernel, size_t first, size_t second);
+/* The address space that a buffer parameter points into. */
+ir_type compiler_parameter_space(const compiler_kernel *kernel, size_t index);
 
 /* A checked source. It never changes, so threads may share it. */
 typedef struct compiler_unit {
@@ -49,10 +50,13 @@ typedef enum compiler_buffer {
     COMPILER_BUFFER_PLAIN,
     COMPILER_BUFFER_NULL,
     COMPILER_BUFFER_DISPLACED, /* Its binding starts earlier, by a uint64_t in the constants. */
+    COMPILER_BUFFER_OPTIONAL,  /* The same, but it is null if that is COMPILER_ABSENT. */
     COMPILER_BUFFER_REPEATS,   /* Plus the number of an earlier parameter with the same bytes. */
     /* For HLSL: displaced, and plus the number of an earlier parameter in the same allocation. */
     COMPILER_BUFFER_SHARES = 1 << 30
 } compiler_buffer;
+
+#define COMPILER_ABSENT UINT64_MAX
 
 enum { COMPILER_WIDE_ALIGNMENT = 16, COMPILER_SMALL_RANGE = 1 << 30 };
 

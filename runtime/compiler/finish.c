@@ -213,6 +213,14 @@ static uint32_t displace_buffer(finisher *f, const ir_node *value, ir_map *map)
     return (uint32_t)place;
 }
 
+static void make_optional(finisher *f, const ir_node *value, uint32_t place, ir_map *map)
+{
+    ir_builder *b = &f->start;
+    ir_node *is_null = ir_build_with(b, IR_EQ, read_constant(f, IR_I64, place), COMPILER_ABSENT);
+    ir_node *null = ir_constant(b->function, value->type, 0);
+    ir_map_set(map, value, ir_build_ternary(b, IR_SELECT, is_null, null, ir_map_get(map, value)));
+}
+
 /* The kernel reaches the buffer through the earlier binding only. */
 static void repeat_buffer(finisher *f, ir_node *earlier, const weft_parameter *parameter,
                           const ir_node *value, ir_map *map)
@@ -234,9 +242,12 @@ static void bind_parameters(finisher *f, ir_map *map)
                         ? bind_value(f, parameter, values, map)
                         : bind_pointer(f, parameter, f->variant->arguments[i], *values, map);
         uint64_t way = parameter->kind == WEFT_ARG_BUFFER ? f->variant->arguments[i] : 0;
-        if (way == COMPILER_BUFFER_DISPLACED || way >= COMPILER_BUFFER_SHARES)
+        if (way == COMPILER_BUFFER_DISPLACED || way == COMPILER_BUFFER_OPTIONAL ||
+            way >= COMPILER_BUFFER_SHARES)
             displacement_places[i] = displace_buffer(f, *values, map);
-        else if (way >= COMPILER_BUFFER_REPEATS)
+        if (way == COMPILER_BUFFER_OPTIONAL)
+            make_optional(f, *values, displacement_places[i], map);
+        else if (way >= COMPILER_BUFFER_REPEATS && way < COMPILER_BUFFER_SHARES)
             repeat_buffer(f, bound[way - COMPILER_BUFFER_REPEATS], parameter, *values, map);
         bound[i] = ir_map_get(map, *values);
         values += compiler_parameter_values(parameter);

@@ -2,6 +2,7 @@
  *
  * A child is given the whole of its parent's buffer, and the kernel adds the pointer's offset. So
  * it may look before the pointer, and no offset is too odd for a device. */
+#include "core/bundle.h"
 #include "core/sequence.h"
 
 #include <inttypes.h>
@@ -33,7 +34,7 @@ static weft_status read_pointer(const parent *owner, const char *name, uint64_t 
     uint64_t index = pointer.origin - RECORD_FIRST_PARAMETER;
     bool is_buffer =
         index < signature->parameter_count && signature->parameters[index].kind == WEFT_ARG_BUFFER;
-    if (slot == RECORD_NULL || (is_buffer && code->places[index] == COMPILER_NO_PLACE))
+    if (slot == RECORD_NULL || (is_buffer && code->shape.arguments[index] == COMPILER_BUFFER_NULL))
         return WEFT_OK;
     if (!is_buffer)
         return FAIL(WEFT_ERROR_KERNEL, "'%s' points into none of the buffers of '%s'", name,
@@ -82,7 +83,7 @@ static weft_status prepare(const parent *owner, const record_site *site, const u
     weft_range range;
     TRY(weft_program_find_kernel(owner->launch->variant->program, site->child, &info));
     TRY(kernel_from_info(info, &wanted));
-    TRY(kernel_build_for(wanted, where->id, &where->target, &build));
+    TRY(kernel_build_to_launch(wanted, where, &build));
     TRY(read_range(site, values, &range));
     setting *settings = calloc(info->parameter_count + 1, sizeof *settings);
     if (!settings)

@@ -3,7 +3,7 @@
 #include "core/launch.h"
 
 #include "core/argument.h"
-#include "core/range.h"
+#include "core/bundle.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -50,7 +50,9 @@ static uint64_t find_way(const direct_launch *launch, size_t index, uint64_t dis
     for (size_t i = 0; i < index && is_shader && !launch->is_child; i++) {
         const view *other = &launch->settings[i].view;
         if (other->storage == own->storage && other->offset == own->offset &&
-            other->bytes >= own->bytes && compiler_same_space(launch->build.facts, i, index))
+            other->bytes >= own->bytes &&
+            compiler_parameter_space(launch->build.facts, i) ==
+                compiler_parameter_space(launch->build.facts, index))
             return COMPILER_BUFFER_REPEATS + i;
     }
     for (size_t i = 0; i < index && dialect == WEFT_DIALECT_HLSL; i++)
@@ -126,15 +128,19 @@ static void place_setting(direct_launch *launch, size_t index)
     int32_t place = prepared->variant->places[index];
     if (place == COMPILER_NO_PLACE)
         return;
+    const view nothing = {.storage = launch->kernel->program->nothing};
     if (set->value)
         memcpy((char *)prepared->data + place, set->value,
                launch->kernel->info.parameters[index]->bytes);
-    else if (set->view.storage)
-        prepared->uses[place] = use_of(set->view, prepared->variant->bindings[place]);
+    else
+        prepared->uses[place] = set->view.storage
+                                    ? use_of(set->view, prepared->variant->bindings[place])
+                                    : use_of(nothing, WEFT_ACCESS_NONE);
     uint32_t displacement_place = prepared->variant->displacement_places[index];
     if (displacement_place) {
         uint64_t displacement =
-            view_displacement(&set->view, device_of(launch)) + set->displacement;
+            set->view.storage ? view_displacement(&set->view, device_of(launch)) + set->displacement
+                              : COMPILER_ABSENT;
         memcpy((char *)prepared->data + displacement_place, &displacement, sizeof displacement);
     }
 }
@@ -203,6 +209,7 @@ static weft_status prepare_range(direct_launch *launch, const weft_range *range)
     grouping groups;
     TRY(blame_kernel(launch,
                      range_divide(range, launch->build.facts, &where->target, where->id, &groups)));
+    bundle_regroup(launch->kernel, where, &groups);
     return prepare(launch, &groups);
 }
 
@@ -289,7 +296,7 @@ static weft_status begin_launch(weft_queue *queue, const weft_kernel *info, cons
     const device *where = queue->choice.device;
     kernel_build build;
     double began = system_seconds();
-    TRY(kernel_build_for(owner, where->id, &where->target, &build));
+    TRY(kernel_build_to_launch(owner, where, &build));
 
     direct_launch *made = allocate(queue, owner);
     if (!made)
@@ -460,9 +467,11 @@ weft_status direct_launch_create(weft_queue *queue, const weft_kernel *info,
     return WEFT_OK;
 }
 
-static weft_status emit_range(const direct_launch *launch, const weft_range *range, char **source)
+static weft_status emit_range(direct_launch *launch, const weft_range *range, char **source)
 {
     const device *where = device_of(launch);
+    /* A bundle's own build has no code to translate. */
+    TRY(kernel_build_for(launch->kernel, where->id, &where->target, &launch->build));
     grouping groups;
     TRY(range_divide(range, launch->build.facts, &where->target, where->id, &groups));
     compiler_variant shape = find_shape(launch, &groups);

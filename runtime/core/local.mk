@@ -2,6 +2,7 @@ lib_LTLIBRARIES += libweft.la
 libweft_la_SOURCES = \
 	%D%/argument.c %D%/argument.h \
 	%D%/buffer.c \
+	%D%/bundle.h %D%/bundle_format.c %D%/bundle_launch.c %D%/bundle_make.c %D%/bundle_shapes.c \
 	%D%/cache.c %D%/cache.h \
 	%D%/child.c \
 	%D%/choice.c \

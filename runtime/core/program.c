@@ -6,6 +6,8 @@
 #include "core/program.h"
 
 #include "compiler/support/spelling.h"
+#include "core/bundle.h"
+#include "core/storage.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -75,6 +77,18 @@ static bool read_include(void *user, arena *memory, const char *path, const char
     return true;
 }
 
+const char *const *program_list_files(const weft_program *program, arena *memory)
+{
+    size_t count = 0;
+    for (const struct included_file *file = program->files; file; file = file->next)
+        count += file->data != NULL;
+    const char **paths = ARENA_ARRAY(memory, const char *, count + 1);
+    for (const struct included_file *file = program->files; file; file = file->next)
+        if (file->data)
+            paths[--count] = arena_copy(memory, file->path, strlen(file->path));
+    return paths;
+}
+
 static void destroy_build(struct build *build)
 {
     arena_free(&build->memory);
@@ -97,6 +111,10 @@ static weft_status find_or_build(weft_program *program, weft_features features,
         return FAIL_MEMORY();
     front_request request = program->request;
     request.features = features | ~language_features;
+    if (program->bundle) {
+        request.source = bundle_source(program->bundle, request.features);
+        request.source_bytes = strlen(request.source);
+    }
     fenv_t saved = use_default_arithmetic();
     weft_status status =
         compiler_build(&build->memory, &request, program->optimizations, &build->unit);
@@ -132,6 +150,7 @@ void program_release(weft_program *program)
         free(file->data);
         free(file);
     }
+    storage_release(program->nothing);
     pthread_mutex_destroy(&program->lock);
     arena_free(&program->memory);
     free(program);
@@ -189,7 +208,7 @@ static void describe_kernel(weft_program *program, const compiler_kernel *facts,
 static void describe_kernels(void *data)
 {
     weft_program *program = data;
-    const compiler_unit *unit = &program->builds->unit;
+    const compiler_unit *unit = program->bundle ? &program->bundle->unit : &program->builds->unit;
     program->warnings = unit->warnings;
     program->kernels = ARENA_ARRAY(&program->memory, kernel, unit->kernel_count);
     program->kernel_infos = ARENA_ARRAY(&program->memory, const weft_kernel *, unit->kernel_count);
@@ -306,6 +325,39 @@ weft_status weft_program_load(weft_context *context, const char *path,
     return status;
 }
 
+static void read_bundle(void *data)
+{
+    weft_program *program = data;
+    front_request *request = &program->request;
+    const bundle *all = bundle_read(&program->memory, request->source, request->source_bytes);
+    program->bundle = all;
+    program->optimizations = all->unit.optimizations;
+    request->name = all->name;
+    request->flags = all->flags.items;
+    request->source = bundle_source(all, language_features);
+    request->source_bytes = strlen(request->source);
+    describe_kernels(program);
+}
+
+weft_status weft_program_unbundle(weft_context *context, const void *data, size_t bytes,
+                                  weft_program **program)
+{
+    REQUIRE(program);
+    *program = NULL;
+    REQUIRE_CONTEXT(context);
+    REQUIRE(data);
+    weft_program *made = malloc(sizeof *made);
+    if (!made)
+        return FAIL_MEMORY();
+    *made = (weft_program){.owners = 1,
+                           .request = {.source = data, .source_bytes = bytes},
+                           .nothing = storage_create(context, NULL, 0),
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!made->nothing)
+        return open_or_release(context, made, FAIL_MEMORY(), program);
+    return program_open(context, made, read_bundle, program);
+}
+
 const char *weft_program_warnings(const weft_program *program)
 {
     return program && program->warnings ? program->warnings : "";
@@ -396,13 +448,13 @@ static const char *first_feature(weft_features lacking)
                                                  : weft_feature_name(lacking & -lacking);
 }
 
-static weft_features usable_features(const weft_target *target)
+weft_features target_usable_features(const weft_target *target)
 {
     return ((target->features | compiler_emulated_features(target)) & ~FRONT_FEATURE_LONG_ATOMICS) |
            (target->traits & WEFT_TARGET_LONG_ATOMICS ? FRONT_FEATURE_LONG_ATOMICS : 0);
 }
 
-static weft_status check_features(const compiler_kernel *facts, const char *target_name,
+weft_status kernel_check_features(const compiler_kernel *facts, const char *target_name,
                                   weft_features features)
 {
     weft_features lacking = facts->features & ~features;
@@ -432,7 +484,7 @@ weft_status kernel_build_for(kernel *wanted, const char *target_name, const weft
 {
     if (*wanted->info.refusal)
         return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", wanted->info.refusal);
-    weft_features features = usable_features(target);
+    weft_features features = target_usable_features(target);
     weft_program *program = wanted->program;
     if (!program->request.source) {
         const compiler_unit *only = &program->builds->unit;
@@ -451,7 +503,7 @@ weft_status kernel_build_for(kernel *wanted, const char *target_name, const weft
             continue;
         if (facts->signature.refusal)
             return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", facts->signature.refusal);
-        TRY(check_features(facts, target_name, features));
+        TRY(kernel_check_features(facts, target_name, features));
         if (!has_parameters(&facts->signature, &wanted->info))
             return fail_different(wanted, target_name, features, "has other parameters");
         *result = (kernel_build){unit, i, facts};

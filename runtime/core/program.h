@@ -62,6 +62,8 @@ struct weft_program {
     size_t kernel_count;
     const char *warnings;
     const routine_calls *routines; /* NULL, unless it is the library. */
+    const struct bundle *bundle;   /* NULL, unless it was compiled ahead of time. */
+    struct storage *nothing;       /* What a bundle's code has bound in place of a null pointer. */
 
     pthread_mutex_t lock; /* Guards these two. */
     struct build *builds;
@@ -95,6 +97,15 @@ weft_status program_compile(weft_context *context, const front_request *request,
 weft_status program_from_unit(weft_context *context, const compiler_unit *unit,
                               weft_program **program);
 
+/* The paths of the included files, ending with NULL. Under the program's lock and arena_run(). */
+const char *const *program_list_files(const weft_program *program, arena *memory);
+
+/* What a kernel may use on a target, FRONT_FEATURE_LONG_ATOMICS included. */
+weft_features target_usable_features(const weft_target *target);
+
+weft_status kernel_check_features(const compiler_kernel *facts, const char *target_name,
+                                  weft_features features);
+
 /* Checks a kernel that the application passes. */
 weft_status kernel_from_info(const weft_kernel *info, kernel **found);
 
@@ -121,9 +132,12 @@ typedef struct compile_cost {
     bool used_device_compiler;
 } compile_cost;
 
-/* Finds the variant in memory, loads it from the disk, or compiles it. Adds to `cost`. */
+/* Finds the variant in memory, loads it from a bundle or the disk, or compiles it. Adds to `cost`.
+ */
 weft_status variant_get(kernel *owner, const kernel_build *build, const device *where,
                         const compiler_variant *shape, compile_cost *cost, variant **found);
+
+weft_status variant_check_limits(const weft_compile_request *request, const device *where);
 
 void variants_destroy(kernel *owner);
 

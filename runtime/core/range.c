@@ -49,7 +49,7 @@ static weft_status check_divides(const uint64_t global[3], const uint32_t size[3
     return WEFT_OK;
 }
 
-static weft_status check_fits(const uint32_t size[3], const weft_target *target,
+weft_status range_check_group(const uint32_t size[3], const weft_target *target,
                               const char *target_name)
 {
     uint64_t items = 1;
@@ -111,6 +111,18 @@ static weft_status check_demands(const uint32_t local[3], const compiler_kernel 
     return WEFT_OK;
 }
 
+void range_regroup(grouping *groups, const uint32_t size[3], const char *reason)
+{
+    const uint64_t *global = groups->constants.global_size;
+    groups->reason = reason;
+    groups->padded = false;
+    for (int axis = 0; axis < 3; axis++) {
+        groups->group_size[axis] = size[axis];
+        groups->constants.group_count[axis] = (global[axis] + size[axis] - 1) / size[axis];
+        groups->padded |= global[axis] % size[axis] != 0;
+    }
+}
+
 weft_status range_divide(const weft_range *range, const compiler_kernel *facts,
                          const weft_target *target, const char *target_name, grouping *result)
 {
@@ -120,7 +132,8 @@ weft_status range_divide(const weft_range *range, const compiler_kernel *facts,
     TRY(read_range(range, &result->constants, local));
     TRY(check_demands(local, facts, global));
     const uint32_t *demanded = local[0] ? local : facts->signature.required_local;
-    TRY(check_fits(demanded, target, target_name));
+    TRY(range_check_group(demanded, target, target_name));
+    result->is_open = !demanded[0];
 
     if (!facts->sees_group && target->merges_groups) {
         result->reason = "the kernel never looks at its group, and the device merges neighbours";
@@ -135,11 +148,7 @@ weft_status range_divide(const weft_range *range, const compiler_kernel *facts,
         choose_size(target, covering_power_of_two, result);
         result->reason = "that suits the device, and the kernel never looks at its group";
     }
-    for (int axis = 0; axis < 3; axis++) {
-        uint32_t size = result->group_size[axis];
-        result->constants.group_count[axis] = (global[axis] + size - 1) / size;
-        result->padded |= global[axis] % size != 0;
-    }
+    range_regroup(result, result->group_size, result->reason);
     return WEFT_OK;
 }
 

@@ -17,14 +17,14 @@ static const char llvm_loop_passes[] =
     "function(" CLEAN_UP ",loop-mssa(loop-rotate,licm)," CLEAN_UP
     ",loop(indvars),loop-vectorize," CLEAN_UP ",loop-mssa(licm))";
 
-/* Images are ELF on every OS, because the plugin loads them itself. */
+/* Images are ELF on every OS, because the plugin loads them itself. macOS and Windows own x18. */
 static const struct {
-    const char *triple, *cpu;
+    const char *triple, *cpu, *features;
 } machines[] = {
-    [CPU_ISA_SSE4] = {"x86_64-unknown-linux-gnu", "x86-64-v2"},
-    [CPU_ISA_AVX2] = {"x86_64-unknown-linux-gnu", "x86-64-v3"},
-    [CPU_ISA_AVX512] = {"x86_64-unknown-linux-gnu", "x86-64-v4"},
-    [CPU_ISA_NEON] = {"aarch64-unknown-linux-gnu", "generic"},
+    [CPU_ISA_SSE4] = {"x86_64-unknown-linux-gnu", "x86-64-v2", ""},
+    [CPU_ISA_AVX2] = {"x86_64-unknown-linux-gnu", "x86-64-v3", ""},
+    [CPU_ISA_AVX512] = {"x86_64-unknown-linux-gnu", "x86-64-v4", ""},
+    [CPU_ISA_NEON] = {"aarch64-unknown-linux-gnu", "generic", "+reserve-x18"},
 };
 
 /* Holds what LLVM owns, so that it is freed however the arena's work ends. */
@@ -38,10 +38,35 @@ typedef struct job {
     char *llvm_message;
 } job;
 
-static void initialize_llvm(void)
+static void initialize_native_target(void)
 {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
+}
+
+static void initialize_other_targets(void)
+{
+    LLVMInitializeAllTargetInfos();
+    LLVMInitializeAllTargets();
+    LLVMInitializeAllTargetMCs();
+    LLVMInitializeAllAsmPrinters();
+}
+
+static bool has_target(cpu_isa isa)
+{
+    LLVMTargetRef target = NULL;
+    return !LLVMGetTargetFromTriple(machines[isa].triple, &target, NULL);
+}
+
+/* Only a bundle needs another architecture than this machine's, so others do not wait for that. */
+static bool initialize_llvm(cpu_isa isa)
+{
+    static pthread_once_t native = PTHREAD_ONCE_INIT, others = PTHREAD_ONCE_INIT;
+    pthread_once(&native, initialize_native_target);
+    if (has_target(isa))
+        return true;
+    pthread_once(&others, initialize_other_targets);
+    return has_target(isa);
 }
 
 static _Noreturn void fail_in_llvm(job *j, const char *what)
@@ -56,8 +81,9 @@ static void create_module(job *j)
     LLVMTargetRef target = NULL;
     if (LLVMGetTargetFromTriple(triple, &target, &j->llvm_message))
         fail_in_llvm(j, "find the target");
-    j->machine = LLVMCreateTargetMachine(target, triple, machines[j->kernel.isa].cpu, "",
-                                         LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+    j->machine = LLVMCreateTargetMachine(target, triple, machines[j->kernel.isa].cpu,
+                                         machines[j->kernel.isa].features, LLVMCodeGenLevelDefault,
+                                         LLVMRelocPIC, LLVMCodeModelSmall);
     emitter *e = &j->out;
     e->kernel = &j->kernel;
     e->memory = &j->memory;
@@ -139,8 +165,11 @@ weft_status weft_cpu_generate(const char *build_id, const weft_compile_request *
                                 "the cpu plugin is from build %s of Weft and its code generator "
                                 "from build %s: install both from one build",
                                 build_id, ir_build_id);
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, initialize_llvm);
+    if (!initialize_llvm(isa))
+        return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED, "this LLVM was built without %s",
+                                machines[isa].triple);
+    if (!request)
+        return WEFT_OK;
 
     job j = {.request = request,
              .kernel = {.isa = isa,

@@ -246,6 +246,8 @@ LLVMValueRef emit_add_function(const emitter *e, const char *name, LLVMTypeRef t
     add_attribute(e, function, "null_pointer_is_valid", NULL);
     /* A large kernel spills, and its frame must not step over the guard page. */
     add_attribute(e, function, "probe-stack", "inline-asm");
+    /* Windows may overwrite what lies below the stack pointer. */
+    add_attribute(e, function, "noredzone", NULL);
     /* Or a spilled vector straddles two cache lines, and in some runs two pages. */
     add_attribute(e, function, "stackrealign", "");
     if (e->kernel->isa == CPU_ISA_AVX512) {

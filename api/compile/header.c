@@ -1,0 +1,172 @@
+/* NAME.h. Its functions are inline, so NAME.c needs none of the types that an application may
+ * define for itself. */
+#include "api/compile/files.h"
+#include "api/compile/types.h"
+
+#include <string.h>
+
+/* Headers from different versions of Weft meet in one program, so this text never changes its
+ * meaning. */
+static const char common_part[] =
+    "#ifndef WEFT_DEFINES_generated\n"
+    "#define WEFT_DEFINES_generated\n"
+    "#ifdef __cplusplus\n"
+    "#define WEFT_ALIGNED(bytes) alignas(bytes)\n"
+    "#define WEFT_ASSERT static_assert\n"
+    "#else\n"
+    "#define WEFT_ALIGNED(bytes) _Alignas(bytes)\n"
+    "#define WEFT_ASSERT _Static_assert\n"
+    "#endif\n"
+    "#ifdef __GNUC__\n"
+    "#define WEFT_ANONYMOUS __extension__\n"
+    "#define WEFT_INLINE static inline __attribute__((unused, warn_unused_result))\n"
+    "#else\n"
+    "#define WEFT_ANONYMOUS\n"
+    "#define WEFT_INLINE static inline\n"
+    "#endif\n"
+    "#define WEFT_ASSERT_SIZE(type, bytes) \\\n"
+    "    WEFT_ASSERT(sizeof(type) == bytes, \"kernels take \" #type \" to have \" #bytes \" "
+    "bytes\")\n"
+    "#define WEFT_ASSERT_FIELD(type, field, offset, bytes) \\\n"
+    "    WEFT_ASSERT(offsetof(type, field) == offset && sizeof(((type *)0)->field) == bytes, \\\n"
+    "                \"kernels take \" #type \".\" #field \" to be \" #bytes \" bytes at \" "
+    "#offset)\n"
+    "\n"
+    "/* A buffer of one type of element. Counts are of elements. */\n"
+    "#define WEFT_DEFINE_BUFFER(name, element) \\\n"
+    "    typedef struct name { \\\n"
+    "        weft_buffer *buffer; \\\n"
+    "    } name; \\\n"
+    "    WEFT_INLINE weft_status name##_create(weft_context *context, size_t count, name *made) "
+    "\\\n"
+    "    { \\\n"
+    "        size_t bytes = count > SIZE_MAX / sizeof(element) ? SIZE_MAX : count * "
+    "sizeof(element); \\\n"
+    "        return weft_buffer_create(context, bytes, &made->buffer); \\\n"
+    "    } \\\n"
+    "    WEFT_INLINE weft_status name##_wrap(weft_context *context, element *memory, size_t count, "
+    "\\\n"
+    "                                        name *made) \\\n"
+    "    { \\\n"
+    "        return weft_buffer_wrap(context, memory, count * sizeof(element), &made->buffer); \\\n"
+    "    }\n"
+    "\n"
+    "/* The size of a local pointer's memory. */\n"
+    "typedef struct weft_local {\n"
+    "    size_t bytes;\n"
+    "} weft_local;\n"
+    "#endif\n\n";
+
+static void print_program(generated *out, const char *p)
+{
+    generated_print(out,
+                    "#ifdef __cplusplus\nextern \"C\" {\n#endif\n"
+                    "extern const void *const %s_bundle;\n"
+                    "extern const size_t %s_bundle_bytes;\n"
+                    "#ifdef __cplusplus\n}\n#endif\n\n",
+                    p, p);
+    generated_print(
+        out, "typedef struct %s_program {\n    weft_program *program;\n} %s_program;\n\n", p, p);
+    generated_print(out,
+                    "/* The program lasts until it or its context is destroyed. */\n"
+                    "WEFT_INLINE weft_status %s_load(weft_context *context, %s_program *made)\n{\n"
+                    "    return weft_program_unbundle(context, %s_bundle, %s_bundle_bytes, "
+                    "&made->program);\n}\n\n",
+                    p, p, p, p);
+}
+
+/* A parameter that is named as one of the header's types would hide it from the next. */
+static void print_name(generated *out, const host_types *types, const char *name)
+{
+    size_t length = strlen(types->prefix);
+    bool has_prefix = strncmp(name, types->prefix, length) == 0 && name[length] == '_';
+    generated_print(out, "%s%s", name, has_prefix ? "_" : name_suffix(name));
+}
+
+static void print_argument(generated *out, host_types *types, const weft_parameter *parameter)
+{
+    if (parameter->kind == WEFT_ARG_VALUE) {
+        generated_print(out, "weft_arg_value(%s, &", host_type_constant(parameter->type));
+        print_name(out, types, parameter->name);
+        generated_print(out, ", %zu)", parameter->bytes);
+        return;
+    }
+    bool is_local = parameter->kind == WEFT_ARG_LOCAL;
+    generated_print(out, "weft_arg_%s(", is_local ? "local" : "buffer");
+    print_name(out, types, parameter->name);
+    generated_print(out, "%s)",
+                    is_local                               ? ".bytes"
+                    : host_type_is_typed_buffer(parameter) ? ".buffer"
+                                                           : "");
+}
+
+typedef struct verb {
+    const char *name, *function, *result;
+} verb;
+
+/* Its own names start with "weft_" and end with a letter, as no parameter's does. */
+static void print_function(generated *out, host_types *types, const weft_kernel *kernel,
+                           const verb *does)
+{
+    generated_print(out,
+                    "WEFT_INLINE weft_status %s_%s_%s(\n    %s_program weft_from, "
+                    "weft_queue *weft_on, const weft_range *weft_over,\n",
+                    types->prefix, does->name, kernel->name, types->prefix);
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        const char *type = host_type_of(types, kernel->parameters[i]);
+        generated_print(out, "    %s%s", type, strchr(type, '*') ? "" : " ");
+        print_name(out, types, kernel->parameters[i]->name);
+        generated_print(out, ",\n");
+    }
+    generated_print(out, "    %s **weft_made)\n{\n", does->result);
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        generated_print(out, "%s        ", i ? "" : "    const weft_arg weft_args[] = {\n");
+        print_argument(out, types, kernel->parameters[i]);
+        generated_print(out, ",\n%s", i + 1 < kernel->parameter_count ? "" : "    };\n");
+    }
+    generated_print(out,
+                    "    const weft_kernel *weft_found;\n"
+                    "    weft_status weft_result = weft_program_find_kernel(weft_from.program, "
+                    "\"%s\", &weft_found);\n"
+                    "    if (weft_result == WEFT_OK)\n"
+                    "        return %s(weft_on, weft_found, weft_over, %s, %zu, weft_made);\n"
+                    "    if (weft_made)\n        *weft_made = NULL;\n"
+                    "    return weft_result;\n}\n\n",
+                    kernel->name, does->function, kernel->parameter_count ? "weft_args" : "NULL",
+                    kernel->parameter_count);
+}
+
+static void print_kernel(generated *out, host_types *types, const weft_kernel *kernel)
+{
+    generated_print(out, "/* kernel void %s(", kernel->name);
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        const char *type = kernel->parameters[i]->type_name;
+        generated_print(out, "%s%s%s%s", i ? ", " : "", type,
+                        type[strlen(type) - 1] == '*' ? "" : " ", kernel->parameters[i]->name);
+    }
+    generated_print(out, ") */\n");
+    print_function(out, types, kernel, &(verb){"launch", "weft_queue_launch", "weft_event"});
+    print_function(out, types, kernel, &(verb){"prepare", "weft_launch_create", "weft_launch"});
+}
+
+void generate_header(generated *out, const char *prefix, const weft_kernel *const *kernels,
+                     size_t kernel_count)
+{
+    generated_print(out,
+                    "/* Written by `weft compile`. Do not edit.\n *\n"
+                    " * %s_launch_KERNEL() queues a launch, and %s_prepare_KERNEL() makes one to\n"
+                    " * run many times. To use your own definition of a struct, define\n"
+                    " * WEFT_OWN_%s_STRUCT as its type before this header. */\n"
+                    "#ifndef WEFT_GENERATED_%s\n#define WEFT_GENERATED_%s\n\n"
+                    "#include <weft/weft.h>\n\n%s",
+                    prefix, prefix, prefix, prefix, prefix, common_part);
+    print_program(out, prefix);
+    generated functions = {0};
+    host_types types = {.out = out, .prefix = prefix};
+    for (size_t i = 0; i < kernel_count; i++)
+        if (!*kernels[i]->refusal)
+            print_kernel(&functions, &types, kernels[i]);
+    host_types_free(&types);
+    generated_take(out, &functions);
+    generated_print(out, "#endif\n");
+}
