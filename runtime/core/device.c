@@ -11,8 +11,10 @@ static const char *find_flaw(const weft_device_description *description, const w
                              const weft_plugin *slots)
 {
     if (!description->name || !description->driver || !description->target)
-        return "has no name, driver or target";
-    if (target->dialect > WEFT_DIALECT_MSL)
+        return "has no name, driver or target, or a description whose size is not set";
+    if (!description->target->size)
+        return "has a target whose size is not set";
+    if ((unsigned)target->dialect > WEFT_DIALECT_MSL)
         return "takes a dialect that this version of Weft cannot write";
     for (int axis = 0; axis < 3; axis++)
         if (!target->max_group_items || !target->max_group_size[axis] ||
@@ -111,6 +113,7 @@ weft_status plugin_start(weft_context *context, plugin *wanted)
 {
     if (wanted->started)
         return WEFT_OK;
+    plugin_trace(wanted);
     uint32_t count = 0;
     double began = system_seconds();
     weft_plugin_fail(&wanted->reason, WEFT_OK, "its driver did not start");

@@ -5,11 +5,15 @@
  * their kernels, through which a wrapper finds the real table. Other handles pass as they are. */
 #include "core/device.h"
 
+#include "platform/clock.h"
+#include "platform/environment.h"
+#include "platform/files.h"
+#include "platform/text.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LINE_BYTES = 4000 };
 
@@ -70,17 +74,15 @@ static void add_binding(call *traced, const char *name, const weft_binding *bind
 
 static void add_real(call *traced, const char *name, double number)
 {
-    size_t start = traced->length;
-    add(traced, " %s=%g", name, number);
-    char *comma = strchr(traced->line + start, ',');
-    if (comma)
-        *comma = '.';
+    char digits[32];
+    if (platform_print_real(digits, sizeof digits, "%g", number) >= 0)
+        add(traced, " %s=%s", name, digits);
 }
 
 static void start_line(call *traced)
 {
     traced->length = 0;
-    add(traced, "%lu #%" PRIu64 " %s %s", (unsigned long)getpid(), traced->number, traced->subject,
+    add(traced, "%u #%" PRIu64 " %s %s", platform_process_id(), traced->number, traced->subject,
         traced->slot);
 }
 
@@ -110,14 +112,14 @@ static call begin(weft_plugin_driver *driver, const char *subject, const char *s
 static void enter(call *traced)
 {
     write_line(traced);
-    traced->began = system_seconds();
+    traced->began = platform_seconds();
 }
 
 static bool leave(call *traced, weft_status status, const weft_plugin_error *error)
 {
     static const char *const names[] = {"OK",     "ARGUMENT", "NOT_FOUND", "COMPILE", "UNSUPPORTED",
                                         "MEMORY", "KERNEL",   "DEVICE",    "STATE",   "INTERNAL"};
-    double seconds = system_seconds() - traced->began;
+    double seconds = platform_seconds() - traced->began;
     traced->status = status;
     start_line(traced);
     add(traced, " = %s in %.0f us", (size_t)status < COUNT_OF(names) ? names[status] : "UNKNOWN",
@@ -150,8 +152,8 @@ static void log_too(void *user, weft_log_level level, const char *message)
 
 static weft_status open_file(weft_plugin_driver *driver, weft_plugin_error *error)
 {
-    const char *path = system_variable("WEFT_TRACE");
-    driver->file = !path || strcmp(path, "-") == 0 ? stderr : fopen(path, "ae");
+    const char *path = platform_variable("WEFT_TRACE");
+    driver->file = !path || strcmp(path, "-") == 0 ? stderr : platform_open_log(path);
     if (!driver->file)
         return weft_plugin_fail(error, errno == ENOMEM ? WEFT_ERROR_MEMORY : WEFT_ERROR_ARGUMENT,
                                 "cannot write to %s, which WEFT_TRACE names: %s", path,
@@ -569,7 +571,7 @@ _Static_assert(offsetof(weft_plugin, bundler) + sizeof(void *) == sizeof(weft_pl
 
 void plugin_trace(plugin *traced)
 {
-    if (traced->untraced.driver_open || !system_variable("WEFT_TRACE"))
+    if (traced->untraced.driver_open || !platform_variable("WEFT_TRACE"))
         return;
     weft_plugin *slots = &traced->slots;
     traced->untraced = *slots;
