@@ -6,6 +6,11 @@ noinst_PROGRAMS += %D%/devices %D%/norm %D%/vector_add
 %C%_vector_add_LDADD = libweft.la
 %C%_vector_add_LDFLAGS = -no-install
 
-EXTRA_DIST += %D%/blur.cl %D%/mandelbrot.cl %D%/saxpy.cl %D%/vector_add.cl \
+# They are installed beside the manual, which links to them. Those in folders of their own are built
+# against an installed Weft.
+nobase_dist_doc_DATA = %D%/devices.c %D%/norm.c %D%/vector_add.c \
+	%D%/mpi/Makefile %D%/mpi/heat.c \
+	%D%/plugin/Makefile %D%/plugin/acme.c \
+	%D%/blur.cl %D%/mandelbrot.cl %D%/saxpy.cl %D%/vector_add.cl \
 	%D%/chain.json %D%/stages.cl %D%/heat.json %D%/heat.cl %D%/network.json \
 	%D%/sharpen.json %D%/sharpen.cl %D%/spectrum.json %D%/spectrum.cl

@@ -1,22 +1,9 @@
 #!/bin/sh
-# Installs Weft outside the checkout and uses it there, as a user would. Runs from `make check`.
-set -eu
-
-fail() {
-    echo "install test: $*" >&2
-    exit 1
-}
-
-root=$(mktemp -d)
-trap 'rm -rf "$root"' EXIT
-MAKEFLAGS='' "$MAKE" -s install DESTDIR="$root" LIBTOOLFLAGS=--quiet >/dev/null
-cp "$TEST_SOURCE_DIR/examples/vector_add.c" "$root"
-cd "$root"
-
-bin=$root$TEST_BINDIR
-lib=$root$TEST_LIBDIR
-unset WEFT_PLUGIN_PATH
-export LD_LIBRARY_PATH="$lib" WEFT_CACHE_DIR="$root/cache" WEFT_DEVICE=cpu
+# Uses the installed library, plugins and program outside the checkout, as a user would.
+# shellcheck source=tests/kit/installed.sh
+. "$TEST_SOURCE_DIR/tests/kit/installed.sh"
+cp "$TEST_SOURCE_DIR/examples/vector_add.c" .
+export WEFT_DEVICE=cpu
 
 # The library exports its versioned interface, and each module its one entry point.
 exports() {
@@ -57,11 +44,14 @@ if grep -e libLLVM -e llvm.so loaded; then
     fail "a warm run loaded LLVM"
 fi
 
-flags=$(PKG_CONFIG_PATH="$root$TEST_PKGCONFIGDIR" PKG_CONFIG_SYSROOT_DIR="$root" \
-    PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 \
-    "$PKG_CONFIG" --cflags --libs weft)
-# shellcheck disable=SC2086 # Each of these is a list of words.
-$TEST_CC vector_add.c $flags -o vector_add
+# pkg-config follows a tree that has moved.
+is_same_file() {
+    [ "$(realpath -e "$1")" = "$(realpath -e "$2")" ] || fail "pkg-config gives $1 for $2"
+}
+is_same_file "$("$PKG_CONFIG" --variable=plugindir weft)" "$lib/weft"
+is_same_file "$("$PKG_CONFIG" --variable=weft weft)" "$bin/weft"
+# shellcheck disable=SC2046,SC2086 # Each of these is a list of words.
+$CC $CFLAGS vector_add.c $("$PKG_CONFIG" --cflags --libs weft) -o vector_add
 ./vector_add
 
 # A machine without the code generator still runs what is in its cache, and explains the rest.
