@@ -47,6 +47,7 @@ Requires:       weft-libs%{this_build}
 %package daemon
 Summary:        Weft's daemon and dashboard
 Requires:       weft-backend-cpu%{this_build}
+Requires:       /bin/kill
 Requires(post): systemd
 Requires(preun): systemd
 Requires(postun): systemd

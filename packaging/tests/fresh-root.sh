@@ -51,6 +51,7 @@ make_upgrade() {
     (
         cd "$work/upgrade/source"
         sed -i "1s/)/+upgrade)/" debian/changelog
+        rm debian/files
         DEB_BUILD_OPTIONS='nocheck noautodbgsym' dpkg-buildpackage --no-sign -b -nc
     ) >"$work/log" 2>&1 || fail "the second build failed: $(tail "$work/log")"
     mv "$work"/upgrade/*.deb "$root/check/second"
