@@ -9,14 +9,15 @@ api_weftd_SOURCES = \
 	%D%/settings.c %D%/settings.h \
 	%D%/base/diagnostics.c %D%/base/diagnostics.h \
 	%D%/base/fault.c %D%/base/fault.h \
+	%D%/base/files.c %D%/base/files.h \
+	%D%/base/gate.c %D%/base/gate.h \
 	%D%/base/log.c %D%/base/log.h \
 	%D%/base/media.c %D%/base/media.h \
 	%D%/base/members.h \
 	%D%/base/message.c %D%/base/message.h \
-	%D%/base/process.c %D%/base/process.h \
-	%D%/base/system.c %D%/base/system.h \
 	%D%/http/exchange.c %D%/http/exchange.h \
 	%D%/http/guard.c %D%/http/guard.h \
+	%D%/http/listener.c %D%/http/listener.h \
 	%D%/http/router.c %D%/http/router.h \
 	%D%/http/schema.c %D%/http/schema.h \
 	%D%/http/server.c %D%/http/server.h \
@@ -47,7 +48,27 @@ api_weftd_SOURCES = \
 	%D%/worker/workshop.c %D%/worker/workshop.h
 nodist_api_weftd_SOURCES = weftd_built.c
 api_weftd_CPPFLAGS = $(api_cpp_flags) $(DAEMON_CFLAGS)
-api_weftd_LDADD = libweft-api.la libweft.la $(DAEMON_LIBS)
+api_weftd_LDADD = platform/libdaemon.la platform/libprogram.la libweft-api.la libweft.la \
+	$(DAEMON_LIBS)
+
+# The part of the platform layer that only a daemon needs.
+noinst_LTLIBRARIES += platform/libdaemon.la
+platform_libdaemon_la_SOURCES = \
+	platform/daemon.c platform/daemon.h platform/sockets.c platform/sockets.h platform/workers.h
+if WINDOWS
+platform_libdaemon_la_SOURCES += \
+	platform/windows/daemon.c platform/windows/sockets.h platform/windows/workers.c
+platform_libdaemon_la_LIBADD = -lbcrypt -lws2_32
+else
+platform_libdaemon_la_SOURCES += \
+	platform/posix/daemon.c platform/posix/daemon_flavour.h platform/posix/sockets.h \
+	platform/posix/workers.c
+if MACOS
+platform_libdaemon_la_SOURCES += platform/posix/daemon_macos.c
+else
+platform_libdaemon_la_SOURCES += platform/posix/daemon_linux.c
+endif
+endif
 
 # What built.h declares. It depends on the Makefile for the paths.
 CLEANFILES += weftd_built.c weftd

@@ -3,6 +3,8 @@
 #include "api/rest/base/log.h"
 #include "api/rest/http/server.h"
 #include "api/rest/worker/workshop.h"
+#include "platform/daemon.h"
+#include "platform/program.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,15 +28,15 @@ static void print_addresses(service *running, const server *api, const server *m
 
 static void serve(service *running)
 {
-    double expired = system_now();
-    for (system_request asked; (asked = system_wait(1)) != REQUEST_STOP;) {
-        if (asked == REQUEST_RELOAD)
+    double expired = platform_seconds();
+    for (platform_request asked; (asked = platform_take_request(0.99)) != PLATFORM_STOP;) {
+        if (asked == PLATFORM_RELOAD)
             service_reload(running);
         desk_tidy(&running->desk);
-        if (system_now() - expired < EXPIRY_SECONDS)
+        if (platform_seconds() - expired < EXPIRY_SECONDS)
             continue;
         fault why;
-        expired = system_now();
+        expired = platform_seconds();
         if (!store_expire(running->store, &why))
             log_line("cannot delete old jobs: %s", why.text);
     }
@@ -43,13 +45,13 @@ static void serve(service *running)
 /* A second signal cuts it short. */
 static void drain(service *running)
 {
-    double deadline = system_now() + running->settings->drain_seconds;
+    double deadline = platform_seconds() + running->settings->drain_seconds;
     bool is_empty = scheduler_drain(running->scheduler);
     running->is_stopping = true;
     if (!is_empty)
         log_line("waiting up to %g seconds for jobs", running->settings->drain_seconds);
-    while (!scheduler_drain(running->scheduler) && system_now() < deadline &&
-           system_wait(0.02) != REQUEST_STOP)
+    while (!scheduler_drain(running->scheduler) && platform_seconds() < deadline &&
+           platform_take_request(0.02) != PLATFORM_STOP)
         continue;
 }
 
@@ -57,13 +59,16 @@ static bool run(const settings *given, fault *why)
 {
     service running;
     server *api = NULL, *metrics = NULL;
-    system_prepare();
+    int cause = platform_prepare_daemon();
+    if (cause)
+        return FAIL(why, CAUSE_INTERNAL, NULL, "cannot watch for signals: %s", strerror(cause));
     bool is_started = service_create(&running, given, why) &&
                       server_start(&running, given->listen, false, &api, why) &&
                       (!given->metrics_listen ||
                        server_start(&running, given->metrics_listen, true, &metrics, why));
     if (is_started) {
         print_addresses(&running, api, metrics);
+        platform_announce_ready();
         serve(&running);
         drain(&running);
     }
@@ -83,7 +88,9 @@ static bool has_word(char **words, const char *wanted)
 
 int main(int count, char **words)
 {
-    if (count == 2 && has_word(words + 1, WORKER_FLAG))
+    if (!platform_start_program(&count, &words))
+        return EXIT_FAILURE;
+    if (count == 2 && has_word(words + 1, PLATFORM_WORKER_FLAG))
         return workshop_run();
     if (has_word(words, "--help") || has_word(words, "-h")) {
         settings_print_help();

@@ -1,37 +1,44 @@
 /* The order in which the daemon's parts start and stop. */
 #include "api/rest/service.h"
 
+#include "api/rest/base/files.h"
 #include "api/rest/base/log.h"
 #include "api/rest/built.h"
+#include "platform/machine.h"
+#include "platform/program.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A folder beside the program goes first, which is how the build tree has it. */
+/* The build tree has it beside the program, and an installation may have been moved. */
 static char *find_web_folder(void)
 {
-    char *home = system_program_folder();
-    char *beside = home ? system_join(home, "web") : NULL;
-    free(home);
-    if (beside && system_exists(beside))
-        return beside;
-    free(beside);
+    static const char *const places[] = {"web", "../share/weft/web"};
+    char program[PLATFORM_PATH_BYTES];
+    bool is_found = platform_program_path(program) == 0;
+    for (size_t index = 0; is_found && index < sizeof places / sizeof *places; index++) {
+        char *folder =
+            platform_format("%.*s%s", (int)platform_folder_length(program), program, places[index]);
+        if (!folder || platform_exists(folder))
+            return folder;
+        free(folder);
+    }
     return strdup(installed_web_folder);
 }
 
 bool service_create(service *self, const settings *given, fault *why)
 {
     *self = (service){.settings = given,
-                      .started = system_time(),
+                      .started = platform_time(),
                       .web_folder = find_web_folder(),
                       .crew = {.settings = given},
                       .events = events_create()};
-    system_host_name(self->host, sizeof self->host);
+    snprintf(self->host, sizeof self->host, "%s", platform_name_machine().host);
     tokens_create(&self->tokens);
     desk_create(&self->desk, &self->crew);
     bool changed;
     TRY(MADE(self->web_folder && self->events, why));
-    TRY(system_claim_folder(given->state_dir, why));
+    TRY(folder_claim(given->state_dir, why));
     TRY(tokens_load(&self->tokens, given, &changed, why));
     TRY(store_open(given, &self->store, why));
     TRY(inventory_create(&self->crew, self->store, self->events, &self->inventory, why));

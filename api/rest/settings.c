@@ -1,8 +1,10 @@
 /* One table declares each setting, for the command line, the file, the help and the API. */
 #include "api/rest/settings.h"
 
+#include "api/rest/base/files.h"
 #include "api/rest/base/members.h"
-#include "api/rest/base/system.h"
+#include "platform/daemon.h"
+#include "platform/environment.h"
 
 #include <ctype.h>
 #include <stddef.h>
@@ -21,6 +23,9 @@ typedef struct setting {
     const char *help;
 } setting;
 
+#define USUAL_STATE                                                                                \
+    PLATFORM_PICK("~/.local/state/weft", "~/Library/Application Support/weft",                     \
+                  "%LOCALAPPDATA%/weft/state")
 #define AT(field) offsetof(settings, field)
 
 /* SQLite holds no value of 10^9 bytes, which bounds max-data. */
@@ -29,7 +34,7 @@ static const setting known[] = {
     {"config", "FILE", TEXT, AT(config), .help = "Read settings from lines of NAME = VALUE"},
     {"listen", "HOST:PORT", TEXT, AT(listen), "127.0.0.1:7470", .help = "Where to serve"},
     {"state-dir", "DIR", TEXT, AT(state_dir),
-     .help = "For the database and tokens (default: ~/.local/state/weft)"},
+     .help = "For the database and tokens (default: " USUAL_STATE ")"},
     {"allow-jobs", "", SWITCH, AT(allow_jobs), .help = "Let the admin token run code on devices"},
     {"print-link", "", SWITCH, AT(print_link), .help = "Print a link that signs in as admin"},
     {"metrics-listen", "HOST:PORT", TEXT, AT(metrics_listen),
@@ -61,7 +66,8 @@ static const setting known[] = {
     {"probe-seconds", "S", REAL, AT(probe_seconds), "15", 0.1, 600, "For a plugin to start"},
     {"sample-seconds", "S", REAL, AT(sample_seconds), "2", 0.05, 3600,
      "Between readings of the sensors"},
-    {"drain-seconds", "S", REAL, AT(drain_seconds), "30", 0, 1e7, "For jobs to finish at SIGTERM"},
+    {"drain-seconds", "S", REAL, AT(drain_seconds), "30", 0, 1e7,
+     "For jobs to finish at " PLATFORM_STOP_NAME},
 };
 /* clang-format on */
 
@@ -171,7 +177,7 @@ static bool read_lines(settings *self, char *text, size_t bytes, fault *why)
 static bool read_file(settings *self, fault *why)
 {
     encoded file;
-    bool is_read = system_read_file(self->config, 1 << 20, &file, why) &&
+    bool is_read = file_read(self->config, 1 << 20, &file, why) &&
                    read_lines(self, (char *)file.head, file.head_bytes, why);
     encoded_free(&file);
     return is_read;
@@ -199,7 +205,8 @@ static bool read_words(settings *self, char **words, size_t count, bool wants_co
 
 bool settings_read(settings *self, char **words, size_t count, fault *why)
 {
-    *self = (settings){.allowed_hosts = json_array(), .state_dir = system_state_folder()};
+    *self = (settings){.allowed_hosts = json_array()};
+    platform_user_folder(PLATFORM_STATE, "weft", &self->state_dir);
     FOR_EACH_SETTING (entry)
         TRY(!entry->preset || set(self, entry, entry->preset, why));
     TRY(read_words(self, words, count, true, why));
@@ -230,8 +237,9 @@ void settings_print_help(void)
             printf(" (default: %s)", entry->preset);
         putchar('\n');
     }
-    puts("\nBYTES may end in K, M, G or T. SIGHUP reloads the tokens and rescans the plugins.\n"
-         "SIGTERM lets the jobs finish, and then stops. 'weftd --version' prints the version.");
+    puts("\nBYTES may end in K, M, G or T. " PLATFORM_RELOAD_NAME
+         " reloads the tokens and rescans the plugins.\n" PLATFORM_STOP_NAME
+         " lets the jobs finish, and then stops. 'weftd --version' prints the version.");
 }
 
 json_t *settings_view_limits(const settings *self)

@@ -35,7 +35,7 @@ void message_free(message *self)
 }
 
 typedef struct transfer {
-    channel line;
+    platform_peer *line;
     const patience *waiting;
     fault *why;
 } transfer;
@@ -45,9 +45,9 @@ static bool move(const transfer *self, const void *from, void *to, size_t bytes)
 {
     double seconds = self->waiting ? watch_seconds : INFINITY;
     for (size_t done = 0; done < bytes;) {
-        if (!(from ? channel_send(self->line, (const char *)from + done, bytes - done, seconds,
-                                  &done)
-                   : channel_receive(self->line, (char *)to + done, bytes - done, seconds, &done)))
+        if (!(from ? platform_send(self->line, (const char *)from + done, bytes - done, seconds,
+                                   &done)
+                   : platform_receive(self->line, (char *)to + done, bytes - done, seconds, &done)))
             return FAIL(self->why, CAUSE_CRASH, NULL, "the other process has gone");
         if (self->waiting && done < bytes)
             TRY(self->waiting->goes_on(self->waiting->user, self->why));
@@ -60,7 +60,7 @@ static bool send_counted(const transfer *self, const void *data, uint64_t bytes)
     return move(self, &bytes, NULL, sizeof bytes) && move(self, data, NULL, bytes);
 }
 
-bool message_send(const message *self, channel line, const patience *waiting, fault *why)
+bool message_send(const message *self, platform_peer *line, const patience *waiting, fault *why)
 {
     transfer out = {line, waiting, why};
     uint64_t count = self->part_count;
@@ -92,7 +92,7 @@ static bool receive_body(const transfer *self, json_t **body)
                            FAIL(self->why, CAUSE_INTERNAL, NULL, "a message is not readable"));
 }
 
-bool message_receive(message *self, channel line, uint64_t most, const patience *waiting,
+bool message_receive(message *self, platform_peer *line, uint64_t most, const patience *waiting,
                      fault *why)
 {
     transfer in = {line, waiting, why};

@@ -5,7 +5,8 @@
 #define API_REST_BASE_MESSAGE_H
 
 #include "api/formats/array.h"
-#include "api/rest/base/process.h"
+#include "api/rest/base/fault.h"
+#include "platform/workers.h"
 
 /* Start it as {0}, or with a body. It owns all that it holds. */
 typedef struct message {
@@ -25,10 +26,10 @@ typedef struct patience {
 } patience;
 
 /* These fail with CAUSE_CRASH if the other end has gone. With no `waiting`, they wait for ever. */
-bool message_send(const message *self, channel line, const patience *waiting, fault *why);
+bool message_send(const message *self, platform_peer *line, const patience *waiting, fault *why);
 
 /* Refuses parts of more than `most` bytes in all. Free the message in any case. */
-bool message_receive(message *self, channel line, uint64_t most, const patience *waiting,
+bool message_receive(message *self, platform_peer *line, uint64_t most, const patience *waiting,
                      fault *why);
 
 /* All of an array but its memory, as it travels with a part and is stored. Reading it checks that

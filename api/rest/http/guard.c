@@ -36,7 +36,7 @@ static bool is_listed(const service *running, const char *name)
 static bool is_own(const service *running, const listener *where, const char *name)
 {
     bool is_loopback;
-    if (system_is_address(name, &is_loopback))
+    if (platform_is_address(name, &is_loopback))
         return is_loopback || !where->is_loopback;
     return strcasecmp(name, "localhost") == 0 ||
            (!where->is_loopback && *name && strcasecmp(name, running->host) == 0);

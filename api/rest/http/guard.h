@@ -2,6 +2,7 @@
 #ifndef API_REST_HTTP_GUARD_H
 #define API_REST_HTTP_GUARD_H
 
+#include "api/rest/http/listener.h"
 #include "api/rest/service.h"
 
 /* Takes the two headers, either of which may be NULL. */

@@ -3,6 +3,7 @@
  * before the body is read. */
 #include "api/rest/http/server.h"
 
+#include "api/rest/base/files.h"
 #include "api/rest/base/log.h"
 #include "api/rest/base/members.h"
 #include "api/rest/http/guard.h"
@@ -279,7 +280,7 @@ static void end_request(void *user, struct MHD_Connection *connection, void **co
     if (!asked)
         return;
     if (asked->is_unread && outcome == MHD_REQUEST_TERMINATED_COMPLETED_OK)
-        system_linger(
+        platform_linger(
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
             PARTING_SECONDS);
     drop_body(user, asked);
@@ -311,7 +312,7 @@ static struct MHD_Daemon *start_library(server *self)
     unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
     /* clang-format off */
     return MHD_start_daemon(flags | (has_tls ? MHD_USE_TLS : 0), 0, NULL, NULL, handle, self,
-        MHD_OPTION_LISTEN_SOCKET, self->listener.socket,
+        MHD_OPTION_LISTEN_SOCKET, (MHD_socket)self->listener.socket,
         MHD_OPTION_CONNECTION_LIMIT,
             (unsigned)self->service->settings->max_connections + SPARE_CONNECTIONS,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
@@ -334,10 +335,13 @@ bool server_start(service *running, const char *address, bool is_for_metrics, se
     self->is_for_metrics = is_for_metrics;
     gate_create(&self->gate);
     TRY(router_create(&self->router, why));
+    if (given->tls_key && MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
+        return FAIL(why, CAUSE_ARGUMENT, NULL,
+                    "this weftd has no TLS, since its libmicrohttpd was built without GnuTLS");
     if (given->tls_key)
-        TRY(system_read_file(given->tls_certificate, MOST_PEM_BYTES, &self->certificate, why) &&
-            system_read_file(given->tls_key, MOST_PEM_BYTES, &self->key, why));
-    TRY(system_listen(address, given->tls_key || given->allow_plain_http, &self->listener, why));
+        TRY(file_read(given->tls_certificate, MOST_PEM_BYTES, &self->certificate, why) &&
+            file_read(given->tls_key, MOST_PEM_BYTES, &self->key, why));
+    TRY(listener_open(&self->listener, address, given->tls_key || given->allow_plain_http, why));
     snprintf(self->url, sizeof self->url, "%s://%s", given->tls_key ? "https" : "http",
              self->listener.address);
     self->daemon = start_library(self);
@@ -356,7 +360,7 @@ void server_stop(server *self)
 {
     if (!self)
         return;
-    double deadline = system_now() + PARTING_SECONDS;
+    double deadline = platform_seconds() + PARTING_SECONDS;
     gate_lock(&self->gate);
     while (self->requests > 0 && gate_wait(&self->gate, deadline))
         continue;

@@ -1,6 +1,7 @@
 /* The dashboard's files, which anyone may read. */
 #include "api/rest/routes/routes.h"
 
+#include "api/rest/base/files.h"
 #include "api/rest/base/members.h"
 #include "api/rest/built.h"
 
@@ -36,11 +37,12 @@ bool get_file(exchange *call, fault *why)
 {
     const char *name = text_at_or(call->parameters, "file", "index.html");
     const char *type = media_type(name);
-    char *path = strcmp(name, "chart.js") == 0 ? strdup(chart_script_path)
-                                               : system_join(call->service->web_folder, name);
+    char *path = platform_format("%s/%s", call->service->web_folder, name);
     encoded file = {0};
     TRY(MADE(path, why));
-    bool is_read = type && system_read_file(path, MOST_FILE_BYTES, &file, why);
+    bool is_elsewhere = strcmp(name, "chart.js") == 0 && !platform_exists(path);
+    bool is_read =
+        type && file_read(is_elsewhere ? chart_script_path : path, MOST_FILE_BYTES, &file, why);
     free(path);
     if (is_read)
         return answer_bytes(call, type, file.head, file.head_bytes, why);

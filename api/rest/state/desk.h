@@ -3,7 +3,7 @@
 #ifndef API_REST_STATE_DESK_H
 #define API_REST_STATE_DESK_H
 
-#include "api/rest/base/system.h"
+#include "api/rest/base/gate.h"
 #include "api/rest/state/inventory.h"
 
 typedef struct desk {

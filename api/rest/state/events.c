@@ -1,7 +1,7 @@
 /* All readers share one ring of text, and each has only its place in it. */
 #include "api/rest/state/events.h"
 
-#include "api/rest/base/system.h"
+#include "api/rest/base/gate.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -96,7 +96,7 @@ void events_unsubscribe(subscription *reader)
 size_t events_read(subscription *reader, char *to, size_t room)
 {
     events *self = reader->source;
-    double deadline = system_now() + QUIET_SECONDS;
+    double deadline = platform_seconds() + QUIET_SECONDS;
     size_t bytes = 0;
     gate_lock(&self->gate);
     while (!*reader->own && reader->read == self->written && !self->is_closed &&

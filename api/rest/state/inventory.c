@@ -2,9 +2,9 @@
  * all that survived, since it takes every driver to know which devices are the same hardware. */
 #include "api/rest/state/inventory.h"
 
+#include "api/rest/base/gate.h"
 #include "api/rest/base/log.h"
 #include "api/rest/base/members.h"
-#include "api/rest/base/system.h"
 #include "api/views/views.h"
 
 #include <math.h>
@@ -215,7 +215,7 @@ static bool probe_all(inventory *self, const json_t *files, const json_t *disabl
         start_probe(&probes[file_index], file, disabled);
     }
     json_t *draft =
-        gather(self, probes, count, self->snapshot ? INFINITY : system_now() + EARLY_SECONDS);
+        gather(self, probes, count, self->snapshot ? INFINITY : platform_seconds() + EARLY_SECONDS);
     if (!flag_at(draft, "is_complete")) {
         publish(self, draft, why);
         draft = gather(self, probes, count, INFINITY);
@@ -248,7 +248,8 @@ static void *run_scanner(void *user)
     gate_lock(&self->gate);
     while (!self->is_closed) {
         if (self->completed == self->requested &&
-            gate_wait(&self->gate, self->has_failed ? system_now() + RETRY_SECONDS : INFINITY))
+            gate_wait(&self->gate,
+                      self->has_failed ? platform_seconds() + RETRY_SECONDS : INFINITY))
             continue;
         uint64_t serving = self->requested;
         gate_unlock(&self->gate);
@@ -314,8 +315,8 @@ json_t *inventory_wait(inventory *self, const json_t *known, double deadline)
 
 bool inventory_get(inventory *self, json_t **snapshot, fault *why)
 {
-    *snapshot = inventory_wait(self, NULL,
-                               system_now() + EARLY_SECONDS + self->crew->settings->probe_seconds);
+    *snapshot = inventory_wait(
+        self, NULL, platform_seconds() + EARLY_SECONDS + self->crew->settings->probe_seconds);
     return *snapshot || FAIL(why, CAUSE_INTERRUPTED, NULL, "the plugins are not probed yet");
 }
 

@@ -3,9 +3,9 @@
 #include "api/rest/state/scheduler.h"
 
 #include "api/monitoring/monitoring.h"
+#include "api/rest/base/gate.h"
 #include "api/rest/base/log.h"
 #include "api/rest/base/members.h"
-#include "api/rest/base/system.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -85,7 +85,7 @@ static void mark_ended(run *each, const fault *why)
     bool is_cancelled = why && why->cause == CAUSE_INTERRUPTED && each->is_cancelled;
     const char *state = is_cancelled ? "cancelled" : why ? "failed" : "done";
     member_set(each->summary, "state", json_string(state));
-    member_set(each->summary, "finished", json_real(system_time()));
+    member_set(each->summary, "finished", json_real(platform_time()));
     if (why && !is_cancelled)
         json_object_update_new(each->summary, fault_view(why));
 }
@@ -174,7 +174,7 @@ static void perform(lane *self, run *each)
                           .progress = note_progress,
                           .user = each};
     member_set(each->summary, "state", json_string("running"));
-    member_set(each->summary, "started", json_real(system_time()));
+    member_set(each->summary, "started", json_real(platform_time()));
     fault why;
     bool is_started = store_start_run(owner->store, each->summary, &task.body, &why);
     if (is_started)
@@ -224,7 +224,7 @@ static void *run_lane(void *user)
     scheduler *owner = self->owner;
     for (bool is_closed = false; !is_closed;) {
         keep_warm(self);
-        double deadline = system_now() + IDLE_SECONDS;
+        double deadline = platform_seconds() + IDLE_SECONDS;
         run *next;
         gate_lock(&owner->gate);
         while (!(next = find_next(owner)) && !owner->is_closed && gate_wait(&owner->gate, deadline))
@@ -257,7 +257,7 @@ static bool enqueue(scheduler *self, run *made, json_t *summary, const json_t *t
         return FAIL(why, CAUSE_INTERRUPTED, NULL, "the daemon is stopping");
     if (count_runs(self, false, true) >= most)
         return FAIL(why, CAUSE_BUSY, NULL, "the queue is full: max-queue is %" PRIu64, most);
-    json_t *common = json_pack("{ss sf sn sn}", "state", "queued", "created", system_time(),
+    json_t *common = json_pack("{ss sf sn sn}", "state", "queued", "created", platform_time(),
                                "started", "finished");
     TRY(MADE(json_object_update_new(summary, common) == 0, why));
     TRY(MADE(made->summary = json_copy(summary), why));
@@ -289,7 +289,7 @@ bool scheduler_submit(scheduler *self, json_t *summary, const json_t *task, faul
 
 void scheduler_wait(scheduler *self, int64_t id, double seconds)
 {
-    double deadline = system_now() + seconds;
+    double deadline = platform_seconds() + seconds;
     gate_lock(&self->gate);
     while (find(self, id) && gate_wait(&self->gate, deadline))
         continue;

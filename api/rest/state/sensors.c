@@ -2,9 +2,9 @@
  * shift when a device vanishes. */
 #include "api/rest/state/sensors.h"
 
+#include "api/rest/base/gate.h"
 #include "api/rest/base/log.h"
 #include "api/rest/base/members.h"
-#include "api/rest/base/system.h"
 #include "api/rest/state/history.h"
 #include "api/views/views.h"
 
@@ -25,7 +25,7 @@ typedef struct record {
     bool is_tried;  /* Since it was listed. */
     json_t *sample; /* NULL while it is down. */
     json_t *reason; /* Why it is down. */
-    double taken;   /* By system_now(). */
+    double taken;   /* By platform_seconds(). */
     unsigned rests;
     history history;
 } record;
@@ -50,7 +50,7 @@ struct sensors {
 static bool is_fresh(const sensors *self, const record *each)
 {
     double life = 3 * self->worker.crew->settings->sample_seconds + 2 * SAMPLE_SECONDS;
-    return each->sample && system_now() - each->taken < life;
+    return each->sample && platform_seconds() - each->taken < life;
 }
 
 static json_t *view_latest(const sensors *self, const json_t *device, const record *each)
@@ -87,7 +87,7 @@ static record *find_listed(const sensors *self, const json_t *device)
 /* Locks the gate too. */
 static const record *await_first_sample(sensors *self, const json_t *device)
 {
-    double deadline = system_now() + SAMPLE_SECONDS;
+    double deadline = platform_seconds() + SAMPLE_SECONDS;
     const record *found;
     gate_lock(&self->gate);
     while (!((found = find_listed(self, device)) && found->is_tried))
@@ -144,7 +144,7 @@ static void set_state(record *each, json_t *sample, const char *reason)
     json_decref(each->reason);
     each->sample = sample;
     each->reason = sample ? NULL : view_text(reason);
-    each->taken = system_now();
+    each->taken = platform_seconds();
     each->is_tried = true;
 }
 
@@ -204,7 +204,7 @@ static void note(sensors *self, record *each, json_t *sample, const char *reason
         log_line("the device %s is down: %s", text_at(each->device, "id"), reason);
     gate_lock(&self->gate);
     set_state(each, sample, reason);
-    history_add(&each->history, sample ? number_at(sample, "time") : system_time(),
+    history_add(&each->history, sample ? number_at(sample, "time") : platform_time(),
                 json_object_get(sample, "readings"));
     gate_wake(&self->gate);
     gate_unlock(&self->gate);
@@ -216,9 +216,9 @@ static void note(sensors *self, record *each, json_t *sample, const char *reason
 /* The pause keeps a fault that a scan does not cure from causing one scan after another. */
 static void ask_for_scan(sensors *self)
 {
-    if (system_now() < self->next_scan)
+    if (platform_seconds() < self->next_scan)
         return;
-    self->next_scan = system_now() + SCAN_PAUSE_SECONDS;
+    self->next_scan = platform_seconds() + SCAN_PAUSE_SECONDS;
     inventory_request(self->inventory);
 }
 
@@ -274,7 +274,7 @@ static void *run_sampler(void *user)
     json_t *known = NULL;
     for (double next = INFINITY; !workers->is_dismissed;) {
         json_t *snapshot = inventory_wait(self->inventory, known, next);
-        next = system_now() + workers->settings->sample_seconds;
+        next = platform_seconds() + workers->settings->sample_seconds;
         if (snapshot != known)
             follow(self, snapshot);
         json_decref(known);

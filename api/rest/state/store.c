@@ -3,8 +3,9 @@
 #include "api/rest/state/store.h"
 
 #include "api/rest/base/members.h"
-#include "api/rest/base/system.h"
 #include "api/rest/state/database.h"
+#include "platform/clock.h"
+#include "platform/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -62,7 +63,7 @@ static void expire(store *self)
                      " AND finished NOTNULL ORDER BY finished DESC LIMIT -1 OFFSET ?)",
                      "ti", kinds[index], (int64_t)self->settings->keep_jobs);
     database_run(self->base, "DELETE FROM runs WHERE kind = 'job' AND finished < ?", "r",
-                 system_time() - self->settings->keep_days * 86400);
+                 platform_time() - self->settings->keep_days * 86400);
 }
 
 bool store_expire(store *self, fault *why)
@@ -364,7 +365,7 @@ static bool fail_unfinished(store *self, fault *why)
                   text_at(summary, "state"));
         database_made(base, json_object_update_new(summary, fault_view(why)) == 0 &&
                                 member_set(summary, "state", json_string("failed")) &&
-                                member_set(summary, "finished", json_real(system_time())));
+                                member_set(summary, "finished", json_real(platform_time())));
         finish_run(self, summary, &(message){0}, why);
     }
     json_decref(left);
@@ -376,7 +377,7 @@ bool store_open(const settings *given, store **made, fault *why)
 {
     TRY(MADE(*made = calloc(1, sizeof **made), why));
     (*made)->settings = given;
-    char *path = system_join(given->state_dir, "weftd.db");
+    char *path = platform_format("%s/%s", given->state_dir, "weftd.db");
     bool is_open = MADE(path, why) && database_open(path, &(*made)->base, why);
     free(path);
     return is_open && fail_unfinished(*made, why);

@@ -1,5 +1,8 @@
 #include "api/rest/state/tokens.h"
 
+#include "api/rest/base/files.h"
+#include "platform/daemon.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,11 +33,13 @@ static bool generate(const char *path, fault *why)
 {
     unsigned char bytes[RANDOM_BYTES];
     char text[2 * RANDOM_BYTES + 2], *at = text;
-    TRY(system_random(bytes, sizeof bytes, why));
+    int cause = platform_random(bytes, sizeof bytes);
+    if (cause)
+        return FAIL(why, CAUSE_INTERNAL, NULL, "cannot get random bytes: %s", strerror(cause));
     for (size_t index = 0; index < sizeof bytes; index++)
         at += sprintf(at, "%02x", bytes[index]);
     sprintf(at, "\n");
-    return system_write_secret(path, text, why);
+    return file_write_secret(path, text, why);
 }
 
 static bool parse(const encoded *file, const char *path, token *made, fault *why)
@@ -59,10 +64,10 @@ static bool parse(const encoded *file, const char *path, token *made, fault *why
 
 static bool load(const char *folder, const char *name, const char *given, token *made, fault *why)
 {
-    char *path = given ? strdup(given) : system_join(folder, name);
+    char *path = given ? strdup(given) : platform_format("%s/%s", folder, name);
     encoded file = {0};
-    bool is_loaded = MADE(path, why) && (given || system_exists(path) || generate(path, why)) &&
-                     system_read_file(path, 4096, &file, why) && parse(&file, path, made, why);
+    bool is_loaded = MADE(path, why) && (given || platform_exists(path) || generate(path, why)) &&
+                     file_read(path, 4096, &file, why) && parse(&file, path, made, why);
     encoded_free(&file);
     free(path);
     return is_loaded;

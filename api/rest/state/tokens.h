@@ -2,7 +2,8 @@
 #ifndef API_REST_STATE_TOKENS_H
 #define API_REST_STATE_TOKENS_H
 
-#include "api/rest/base/system.h"
+#include "api/rest/base/fault.h"
+#include "api/rest/base/gate.h"
 #include "api/rest/settings.h"
 
 typedef enum role { ROLE_NONE, ROLE_VIEWER, ROLE_ADMIN } role;

@@ -3,7 +3,7 @@
 #include "api/rest/state/worker.h"
 
 #include "api/rest/base/members.h"
-#include "api/rest/base/system.h"
+#include "platform/clock.h"
 
 #include <inttypes.h>
 
@@ -16,6 +16,16 @@ typedef struct watch {
     double deadline;
 } watch;
 
+static uint64_t resident_bytes(const worker *self)
+{
+    return self->process ? platform_worker_resident_bytes(self->process) : 0;
+}
+
+static bool is_waiting(const worker *self)
+{
+    return self->process && platform_worker_is_waiting(self->process);
+}
+
 static bool goes_on(void *user, fault *why)
 {
     const watch *self = user;
@@ -24,10 +34,10 @@ static bool goes_on(void *user, fault *why)
         return FAIL(why, CAUSE_INTERRUPTED, NULL, "the daemon stopped before it was done");
     if (self->terms->is_cancelled && *self->terms->is_cancelled)
         return FAIL(why, CAUSE_INTERRUPTED, NULL, "it was cancelled");
-    if (system_now() > self->deadline)
+    if (platform_seconds() > self->deadline)
         return FAIL(why, CAUSE_TIMEOUT, NULL, "it timed out: the time limit is %g seconds",
                     self->terms->seconds);
-    if (process_resident_bytes(&self->worker->process) > all->settings->max_job_memory)
+    if (resident_bytes(self->worker) > all->settings->max_job_memory)
         return FAIL(why, CAUSE_MEMORY, NULL,
                     "it passed the memory limit: max-job-memory is %" PRIu64 " bytes",
                     all->settings->max_job_memory);
@@ -36,22 +46,23 @@ static bool goes_on(void *user, fault *why)
 
 bool worker_is_warm(const worker *self, const json_t *plugins)
 {
-    return self->plugins == plugins && process_is_waiting(&self->process);
+    return self->plugins == plugins && is_waiting(self);
 }
 
-static report end(worker *self, double seconds)
+static platform_ending end(worker *self, double seconds)
 {
     json_decref(self->plugins);
     self->plugins = NULL;
-    return process_end(&self->process, seconds);
+    platform_peer *process = self->process;
+    self->process = NULL;
+    return process ? platform_end_worker(process, seconds) : (platform_ending){""};
 }
 
 void worker_stop(worker *self)
 {
     message request = {.body = json_pack("{ss}", "task", "stop")};
     fault ignored;
-    bool is_told = process_is_waiting(&self->process) &&
-                   message_send(&request, self->process.line, NULL, &ignored);
+    bool is_told = is_waiting(self) && message_send(&request, self->process, NULL, &ignored);
     message_free(&request);
     end(self, is_told ? parting_seconds : 0);
 }
@@ -60,12 +71,14 @@ void worker_stop(worker *self)
 static bool start(worker *self, json_t *plugins, const patience *waiting, fault *why)
 {
     const settings *given = self->crew->settings;
-    TRY(process_start(&self->process, why));
+    int cause = platform_start_worker("weftd", &self->process);
+    if (cause)
+        return FAIL(why, CAUSE_INTERNAL, NULL, "cannot start a worker: %s", strerror(cause));
     self->plugins = json_incref(plugins);
     message first = {.body = json_pack("{sO sI sI}", "plugins", plugins, "max_job_memory",
                                        (json_int_t)given->max_job_memory, "max_data",
                                        (json_int_t)given->max_data)};
-    bool is_sent = message_send(&first, self->process.line, waiting, why);
+    bool is_sent = message_send(&first, self->process, waiting, why);
     message_free(&first);
     return is_sent;
 }
@@ -73,14 +86,13 @@ static bool start(worker *self, json_t *plugins, const patience *waiting, fault 
 static bool converse(worker *self, const message *request, const worker_terms *terms,
                      message *reply, fault *why)
 {
-    watch watching = {self, terms, system_now() + terms->seconds};
+    watch watching = {self, terms, platform_seconds() + terms->seconds};
     patience waiting = {goes_on, &watching};
     TRY(goes_on(&watching, why));
     TRY(self->plugins || start(self, terms->plugins, &waiting, why));
-    TRY(message_send(request, self->process.line, &waiting, why));
+    TRY(message_send(request, self->process, &waiting, why));
     for (;;) {
-        TRY(message_receive(reply, self->process.line, self->crew->settings->max_data, &waiting,
-                            why));
+        TRY(message_receive(reply, self->process, self->crew->settings->max_data, &waiting, why));
         if (!json_object_get(reply->body, "progress"))
             return true;
         if (terms->progress)
@@ -93,9 +105,9 @@ static bool converse(worker *self, const message *request, const worker_terms *t
 static void lose(worker *self, fault *why)
 {
     bool has_gone = why->cause == CAUSE_CRASH;
-    report how = end(self, has_gone ? parting_seconds : 0);
+    platform_ending how = end(self, has_gone ? parting_seconds : 0);
     if (has_gone)
-        fault_set(why, CAUSE_CRASH, NULL, "its worker process crashed (%s)", how.error);
+        fault_set(why, CAUSE_CRASH, NULL, "its worker process crashed (%s)", how.text);
     if (why->cause != CAUSE_INTERRUPTED)
         self->crew->losses++;
 }
@@ -115,7 +127,7 @@ bool worker_call(worker *self, const message *request, const worker_terms *terms
         fault_read(why, failure);
     /* A driver may not recover from an error, and what one task leaves must not fail the next. */
     if ((failure && why->cause == CAUSE_DEVICE) ||
-        process_resident_bytes(&self->process) > self->crew->settings->max_job_memory / 2)
+        resident_bytes(self) > self->crew->settings->max_job_memory / 2)
         worker_stop(self);
     return !failure;
 }

@@ -18,8 +18,8 @@ typedef struct crew {
 /* Start it as {crew}. */
 typedef struct worker {
     crew *crew;
-    process process;
-    json_t *plugins; /* The list that it was started with. */
+    platform_peer *process; /* NULL while there is none. */
+    json_t *plugins;        /* The list that it was started with. */
 } worker;
 
 typedef struct worker_terms {

@@ -4,8 +4,8 @@
 #include "api/benchmark/document.h"
 #include "api/monitoring/monitoring.h"
 #include "api/rest/base/members.h"
-#include "api/rest/base/system.h"
 #include "api/views/views.h"
+#include "platform/clock.h"
 
 #include <stdlib.h>
 
@@ -43,9 +43,9 @@ typedef struct series {
 static bool tell_progress(void *user, const char *name, double done)
 {
     series *self = user;
-    if (system_now() - self->told < 0.25)
+    if (platform_seconds() - self->told < 0.25)
         return true;
-    self->told = system_now();
+    self->told = platform_seconds();
     json_t *phase =
         json_sprintf("%s: %s", json_string_value(json_array_get(self->devices, self->done)), name);
     if (phase)

@@ -2,10 +2,10 @@
  * is known even if it fails, since what a kernel printed may explain that. */
 #include "api/rest/base/media.h"
 #include "api/rest/base/members.h"
-#include "api/rest/base/system.h"
 #include "api/rest/worker/pipelines.h"
 #include "api/rest/worker/values.h"
 #include "api/views/views.h"
+#include "platform/clock.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -90,10 +90,10 @@ static bool prepare_launch(job *self, double *seconds, fault *why)
     weft_program *program;
     const weft_kernel *kernel;
     weft_range range;
-    double start = system_now();
+    double start = platform_seconds();
     TRY(workshop_compile(self->workshop, json_array_get(json_object_get(self->task, "sources"), 0),
                          text_at_or(self->task, "optimizations", NULL), &program, why));
-    *seconds = system_now() - start;
+    *seconds = platform_seconds() - start;
     TRY(check_runtime(weft_program_find_kernel(program, text_at(self->task, "kernel"), &kernel),
                       "kernel", why));
     TRY(load(self, kernel, NULL, why) && (kernel->is_routine || choose_range(self, &range, why)));
@@ -140,17 +140,17 @@ static bool run_pipeline(job *self, fault *why)
     const weft_plan_info *info;
     TRY(pipeline_open(&self->pipeline, self->workshop, self->task, why));
     TRY(load(self, &file->signature, file, why));
-    double start = system_now();
+    double start = platform_seconds();
     TRY(pipeline_plan(&self->pipeline, text_at_or(self->task, "optimizations", NULL), &self->plan,
                       why));
-    double compile_seconds = system_now() - start;
+    double compile_seconds = platform_seconds() - start;
     TRY(check_runtime(arguments_bind(all, self->workshop->context), NULL, why));
     TRY(check_runtime(arguments_set(all, self->plan), "args", why) &&
         describe_plan(self, &info, why));
     enter(self, "running");
-    start = system_now();
+    start = platform_seconds();
     TRY(check_runtime(weft_plan_run(self->plan), NULL, why));
-    double seconds = system_now() - start;
+    double seconds = platform_seconds() - start;
     return describe_plan(self, &info, why) &&
            note_seconds(self, compile_seconds, info->transfer_seconds,
                         fmax(0, seconds - info->transfer_seconds), why);

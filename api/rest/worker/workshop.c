@@ -150,8 +150,9 @@ static bool answer(workshop *self, const message *request)
 
 int workshop_run(void)
 {
-    workshop self = {.mutex = PTHREAD_MUTEX_INITIALIZER};
-    if (!process_become_worker(&self.line))
+    workshop self = {.mutex = PTHREAD_MUTEX_INITIALIZER,
+                     .line = platform_become_worker("weftd-worker")};
+    if (!self.line)
         return EXIT_FAILURE;
     self.notices = json_array();
     bool is_sound = true, is_stopped = false;

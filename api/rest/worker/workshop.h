@@ -12,7 +12,7 @@
 enum { KEPT_PROGRAMS = PIPELINE_MAX_SOURCES + 2 };
 
 typedef struct workshop {
-    channel line;
+    platform_peer *line;
     json_t *orders; /* The daemon's first message. */
     weft_context *context;
     struct kept_program {
