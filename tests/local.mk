@@ -4,14 +4,30 @@ JOBS = 2
 ROUNDS = 15
 FILTER =
 
-if HAVE_CRITERION
+check_SCRIPTS =
+
+include %D%/runner/local.mk
 include %D%/ir/local.mk
 include %D%/front/local.mk
 include %D%/prelude/local.mk
 include %D%/passes/local.mk
-include %D%/glsl/local.mk
 include %D%/core/local.mk
 include %D%/reference/local.mk
+include %D%/pipeline/local.mk
+include %D%/library/local.mk
+include %D%/tuning/local.mk
+include %D%/cli/local.mk
+include %D%/rest/local.mk
+include %D%/conform/local.mk
+include %D%/directcompute/local.mk
+include %D%/ahead/local.mk
+include %D%/piglit/local.mk
+include %D%/kit/local.mk
+include %D%/windows/local.mk
+
+# These need LLVM, or drivers and stand-ins that Wine does not have.
+if !WINDOWS
+include %D%/glsl/local.mk
 include %D%/cpu/local.mk
 include %D%/vectoriser/local.mk
 include %D%/differential/local.mk
@@ -21,35 +37,27 @@ include %D%/cuda/local.mk
 include %D%/rocm/local.mk
 include %D%/metal/local.mk
 include %D%/features/local.mk
-include %D%/pipeline/local.mk
 include %D%/optimisations/local.mk
-include %D%/library/local.mk
-include %D%/tuning/local.mk
 include %D%/benchmark/local.mk
 include %D%/sensors/local.mk
-include %D%/cli/local.mk
-include %D%/rest/local.mk
 include %D%/web/local.mk
-include %D%/conform/local.mk
 include %D%/vulkan/local.mk
 include %D%/hlsl/local.mk
-include %D%/directcompute/local.mk
-include %D%/ahead/local.mk
-endif
+include %D%/fuzz/local.mk
+include %D%/release/local.mk
+include %D%/limits/local.mk
 include %D%/bench/local.mk
 include %D%/bench/library/local.mk
 include %D%/tuning/bench/local.mk
-include %D%/piglit/local.mk
-include %D%/kit/local.mk
-include %D%/windows/local.mk
+endif
 
 EXTRA_DIST += %D%/install.sh %D%/portable.sh
 if HAVE_LLVM
 TESTS += %D%/install.sh %D%/portable.sh
+endif
 AM_TESTS_ENVIRONMENT += export MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
 	TEST_CC='$(CC) $(WEFT_CFLAGS)' TEST_SOURCE_DIR='$(abs_srcdir)' TEST_BINDIR='$(bindir)' \
 	TEST_LIBDIR='$(libdir)' TEST_PKGCONFIGDIR='$(pkgconfigdir)';
-endif
 
 EXTRA_DIST += %D%/leaks.supp
 if SANITIZERS

@@ -2,6 +2,7 @@
 #ifndef API_REST_HTTP_EXCHANGE_H
 #define API_REST_HTTP_EXCHANGE_H
 
+#include "api/formats/format.h"
 #include "api/rest/service.h"
 
 struct MHD_Response;
