@@ -40,9 +40,11 @@ CLEANFILES += $(portable_name).tar.gz
 portable: all
 	MAKE='$(MAKE)' $(srcdir)/%D%/portable/pack.sh $(portable_name) '$(bindir)' '$(libdir)'
 
-EXTRA_DIST += %D%/build-debian.sh %D%/debian %D%/rpm %D%/systemd %D%/tests
+EXTRA_DIST += %D%/build-debian.sh %D%/debian %D%/rpm %D%/systemd %D%/tests %D%/windows
+if !CROSS_COMPILING
 TESTS += %D%/tests/help.sh
 AM_TESTS_ENVIRONMENT += export TEST_SOURCE_DIR='$(abs_srcdir)';
+endif
 
 # Packages are built from the release archive, into the folder "packages".
 .PHONY: deb check-deb rpm
@@ -57,5 +59,17 @@ rpm: dist-gzip
 	rm -rf packages/rpm
 	MAKEFLAGS='' rpmbuild -ta --define '_topdir $(abs_builddir)/packages/rpm' $(RPMBUILD_FLAGS) \
 		$(distdir).tar.gz
+
+if WINDOWS
+zip_name = $(distdir)-windows-$(host_cpu)
+CLEANFILES += $(zip_name).zip
+.PHONY: zip check-zip
+zip: all
+	MAKE='$(MAKE)' OBJDUMP='$(OBJDUMP)' STRIP='$(STRIP)' $(srcdir)/%D%/windows/zip.sh $(zip_name) \
+		'$(prefix)' '$(PKG_CONFIG_LIBDIR)/../..' '$(CHART_JS)'
+
+check-zip: zip
+	CC='$(CC)' $(srcdir)/%D%/tests/windows-zip.sh $(zip_name).zip
+endif
 
 include %D%/monitoring/local.mk
