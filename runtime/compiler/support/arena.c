@@ -7,6 +7,15 @@
 
 enum { CHUNK_BYTES = 64 << 10 };
 
+/* The fuzzers' ASan sees only whole chunks, unless each allocation has a poisoned gap after it. */
+#ifdef WEFT_FUZZING
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
+enum { GAP_BYTES = 0 };
+#endif
+
 struct arena_chunk {
     struct arena_chunk *next;
     max_align_t data[];
@@ -68,12 +77,8 @@ static char *add_chunk(arena *memory, size_t bytes)
     return (char *)chunk->data;
 }
 
-void *arena_allocate(arena *memory, size_t count, size_t size)
+static char *take(arena *memory, size_t bytes)
 {
-    size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > ARENA_MAX_BYTES)
-        fail_too_large(memory);
-    bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (bytes > CHUNK_BYTES / 4)
         return add_chunk(memory, bytes);
     if (!memory->next || bytes > (size_t)(memory->end - memory->next)) {
@@ -82,6 +87,17 @@ void *arena_allocate(arena *memory, size_t count, size_t size)
     }
     char *result = memory->next;
     memory->next += bytes;
+    return result;
+}
+
+void *arena_allocate(arena *memory, size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > ARENA_MAX_BYTES)
+        fail_too_large(memory);
+    size_t taken = (bytes + GAP_BYTES + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    char *result = take(memory, taken);
+    ASAN_POISON_MEMORY_REGION(result + bytes, taken - bytes);
     return result;
 }
 
