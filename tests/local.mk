@@ -51,7 +51,7 @@ include %D%/bench/library/local.mk
 include %D%/tuning/bench/local.mk
 endif
 
-EXTRA_DIST += %D%/install.sh %D%/portable.sh
+EXTRA_DIST += %D%/system.h %D%/install.sh %D%/portable.sh
 if HAVE_LLVM
 TESTS += %D%/install.sh %D%/portable.sh
 endif

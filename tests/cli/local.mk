@@ -1,5 +1,11 @@
-check_PROGRAMS += %D%/formats %D%/program
-TESTS += %D%/formats %D%/program
+check_PROGRAMS += %D%/formats
+TESTS += %D%/formats
+
+# For Windows, these are part of tests/windows/commands.
+if !WINDOWS
+check_PROGRAMS += %D%/program
+TESTS += %D%/program
+endif
 
 %C%_formats_SOURCES = \
 	%D%/arrays.c %D%/csv.c %D%/decoding.c %D%/decoding.h %D%/npy.c %D%/png.c

@@ -9,7 +9,7 @@
 
 enum { TEXT_BYTES = 16384 };
 
-static char folder[] = TEST_BUILD_DIR "/tests/cli/scratch-XXXXXX";
+static char folder[] = TEST_BUILD_DIR "/tests/scratch-XXXXXX";
 
 void enter_scratch_folder(void)
 {
@@ -44,8 +44,11 @@ void expect_command(const char *command, int status, const char *output, const c
     static char script[TEXT_BYTES];
     static char actual_output[TEXT_BYTES];
     static char actual_errors[TEXT_BYTES];
-    snprintf(script, sizeof script,
-             "weft() { \"$BUILD/weft\" \"$@\"; }; (cd work && { %s\n}) >output 2>errors", command);
+    snprintf(
+        script, sizeof script,
+        "weft() { \"$BUILD/" BY_SYSTEM(
+            "weft", "tests/windows/weft") "\" \"$@\"; }; (cd work && { %s\n}) >output 2>errors",
+        command);
     int result = system(script);
     read_text("output", actual_output);
     read_text("errors", actual_errors);

@@ -2,7 +2,8 @@
 #ifndef TESTS_CLI_SHELL_H
 #define TESTS_CLI_SHELL_H
 
-#include <criterion/criterion.h>
+#include "tests/system.h"
+
 #include <jansson.h>
 
 /* Ends a command: saves a buffer as CSV, and prints only that. */

@@ -1,9 +1,11 @@
 /* A plugin that tells the one lie that $LIE names, and is otherwise a sound device with its own
  * memory, queues and saved kernels. `reference` runs its kernels. Commands wait in one list until
  * an event is polled, so a premature "done" always shows. */
+#include "platform/libraries.h"
+#include "platform/memory.h"
+
 #include <weft/plugin.h>
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,10 +85,11 @@ static void describe(weft_plugin_device *device)
 static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver **driver,
                                uint32_t *device_count, weft_plugin_error *error)
 {
-    void *library = dlopen(TEST_BUILD_DIR "/.libs/weft/reference.so", RTLD_NOW);
-    if (!library)
-        return weft_plugin_fail(error, WEFT_ERROR_DEVICE, "%s", dlerror());
-    __typeof__(weft_plugin_entry) *entry = dlsym(library, "weft_plugin_entry");
+    const char *cause = NULL;
+    __typeof__(weft_plugin_entry) *entry = platform_load_symbol(
+        TEST_BUILD_DIR "/.libs/weft/reference" PLATFORM_MODULE_SUFFIX, "weft_plugin_entry", &cause);
+    if (!entry)
+        return weft_plugin_fail(error, WEFT_ERROR_DEVICE, "%s", cause);
     *driver = calloc(1, sizeof **driver);
     weft_plugin_device *device = &(*driver)->device;
     device->reference = entry(WEFT_PLUGIN_ABI);
@@ -321,7 +324,7 @@ static weft_status memory_allocate(weft_plugin_device *device, uint64_t bytes,
                                    weft_plugin_memory **memory, weft_plugin_error *error)
 {
     (void)device, (void)error;
-    *memory = memset(aligned_alloc(128, (bytes / 128 + 1) * 128), GARBAGE, bytes);
+    *memory = memset(platform_allocate_aligned(PLATFORM_ALIGNMENT, bytes + 1), GARBAGE, bytes);
     return WEFT_OK;
 }
 
@@ -338,7 +341,7 @@ static weft_status memory_allocate_unified(weft_plugin_device *device, uint64_t 
 static void memory_free(weft_plugin_device *device, weft_plugin_memory *memory)
 {
     settle(device);
-    free(memory);
+    platform_free_aligned(memory);
 }
 
 static weft_status memory_write(weft_plugin_device *device, const weft_binding *to,

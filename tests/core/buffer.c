@@ -174,6 +174,12 @@ Test(buffer, a_long_fill_repeats_any_pattern)
     cr_assert_eq(memcmp(got + 1, got + 1 + sizeof pattern, BYTES - sizeof pattern), 0);
 }
 
+static int next_random(unsigned *seed)
+{
+    *seed = *seed * 1664525 + 1013904223;
+    return (int)(*seed >> 12);
+}
+
 /* Commands on overlapping ranges, from queues of every kind and with no waits between them, must
  * give what doing them one after another would. */
 Test(buffer, random_commands_match_a_model)
@@ -189,12 +195,13 @@ Test(buffer, random_commands_match_a_model)
     int model[INTS] = {0}, got[INTS];
     unsigned seed = 1;
     for (int step = 1; step <= 3000; step++) {
-        weft_queue *queue = queues[rand_r(&seed) % COUNT_OF(queues)];
-        size_t count = 1 + rand_r(&seed) % HALF, first = rand_r(&seed) % (INTS - count + 1);
+        weft_queue *queue = queues[next_random(&seed) % COUNT_OF(queues)];
+        size_t count = 1 + next_random(&seed) % HALF,
+               first = next_random(&seed) % (INTS - count + 1);
         size_t bytes = count * sizeof(int), offset = first * sizeof(int);
         size_t other = first >= count ? 0 : INTS - count;
-        int action = rand_r(&seed) % 10;
-        gpu->refuses_transfers = rand_r(&seed) % 4 == 0;
+        int action = next_random(&seed) % 10;
+        gpu->refuses_transfers = next_random(&seed) % 4 == 0;
         if (action < 4) {
             weft_buffer *slice = slice_ints(buffer, first, count);
             OK(weft_queue_launch(queue, add, RANGE(count),

@@ -1,13 +1,12 @@
 /* The disk cache: what hits, what misses, and that no damage is more than a miss. */
 #include "tests/core/fixture.h"
 
-#include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#include <utime.h>
 
 static void set_up_cache(void)
 {
@@ -51,27 +50,6 @@ static bool hits(void)
     return hits_with("gpu", 1, NULL);
 }
 
-/* Uses none of Criterion's assertions, which a forked child cannot report. */
-static bool run_in_child(int kernel_count)
-{
-    weft_queue *queue = NULL;
-    if (weft_context_create(NULL, &context) || weft_queue_create(context, "gpu", &queue))
-        return false;
-    for (int amount = 0; amount < kernel_count; amount++) {
-        weft_program *program = NULL;
-        const weft_kernel *kernel = NULL;
-        weft_buffer *buffer = NULL;
-        int got = -1;
-        if (weft_program_create(context, source_for(amount), NULL, &program) ||
-            weft_program_find_kernel(program, NULL, &kernel) ||
-            weft_buffer_create(context, sizeof got, &buffer) ||
-            weft_queue_launch(queue, kernel, RANGE(1), ARGS(weft_arg_buffer(buffer)), NULL) ||
-            weft_buffer_read(buffer, 0, &got, sizeof got) || got != amount)
-            return false;
-    }
-    return true;
-}
-
 /* The one path in the scratch folder that matches. */
 static const char *only_match(const char *pattern)
 {
@@ -90,12 +68,10 @@ static struct stat examine(const char *path)
     return status;
 }
 
-Test(cache, a_second_context_hits_in_a_private_folder)
+Test(cache, a_second_context_hits)
 {
     cr_assert_not(hits());
     cr_assert(hits());
-    cr_assert_eq(examine(scratch("deep/cache")).st_mode & 0777, 0700);
-    cr_assert_eq(examine(only_match("deep/cache/*/*")).st_mode & 0777, 0600);
 }
 
 Test(cache, whatever_decides_the_code_is_in_the_key)
@@ -109,8 +85,6 @@ Test(cache, whatever_decides_the_code_is_in_the_key)
     cr_assert_not(hits());
     gpu->description.name = "Another device";
     cr_assert_not(hits());
-    cr_assert_eq(utimensat(AT_FDCWD, scratch("gpu.so"), (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
-    cr_assert_not(hits());
     cr_assert(hits());
 }
 
@@ -123,34 +97,17 @@ Test(cache, a_damaged_file_never_reaches_the_plugin_and_is_replaced)
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         cr_assert_eq(truncate(path, places[i]), 0);
         cr_assert_not(hits());
-        char byte = 0;
-        int file = open(path, O_RDWR);
-        cr_assert_eq(pread(file, &byte, 1, places[i]), 1);
-        byte ^= 1;
-        cr_assert(pwrite(file, &byte, 1, places[i]) == 1 && close(file) == 0);
+        FILE *file = fopen(path, "r+b");
+        cr_assert(file && fseek(file, places[i], SEEK_SET) == 0);
+        int byte = fgetc(file);
+        cr_assert(byte != EOF && fseek(file, places[i], SEEK_SET) == 0);
+        cr_assert(fputc(byte ^ 1, file) != EOF && fclose(file) == 0);
         cr_assert_not(hits());
     }
-    cr_assert_eq(chmod(path, 0666), 0);
-    cr_assert_not(hits());
-    cr_assert(remove(path) == 0 && mkfifo(path, 0600) == 0);
+    cr_assert_eq(LET_OTHERS_WRITE(path), 0);
     cr_assert_not(hits());
     cr_assert_eq(gpu->loads, 0);
     cr_assert(hits());
-}
-
-Test(cache, processes_share_it)
-{
-    enum { PROCESSES = 6, KERNELS = 5 };
-    for (int i = 0; i < PROCESSES; i++) {
-        pid_t child = fork();
-        cr_assert_geq(child, 0);
-        if (child == 0)
-            _exit(run_in_child(KERNELS) ? 0 : 1);
-    }
-    for (int i = 0, status = -1; i < PROCESSES; i++)
-        cr_assert(wait(&status) > 0 && status == 0);
-    for (int amount = 0; amount < KERNELS; amount++)
-        cr_assert(hits_with("gpu", amount, NULL));
 }
 
 Test(cache, a_kernel_that_the_plugin_will_not_load_is_compiled)
@@ -170,26 +127,23 @@ Test(cache, an_unwritable_folder_is_only_a_miss)
 
 Test(cache, the_folder_follows_the_environment)
 {
-    setenv("HOME", scratch("home"), 1);
-    setenv("XDG_CACHE_HOME", scratch("shared"), 1);
+    setenv(BY_SYSTEM("XDG_CACHE_HOME", "LOCALAPPDATA"), scratch("shared"), 1);
     setenv("WEFT_CACHE_DIR", "", 1);
     cr_assert(!hits() && !hits());
     unsetenv("WEFT_CACHE_DIR");
     cr_assert_not(hits());
-    only_match("shared/weft/*/*");
-    unsetenv("XDG_CACHE_HOME");
-    cr_assert_not(hits());
-    only_match("home/.cache/weft/*/*");
+    only_match(BY_SYSTEM("shared/weft/*/*", "shared/weft/cache/*/*"));
 }
 
-/* Makes a sparse file beside `entry`, and gives its path. */
+/* Makes a sparse file beside `entry`, and gives its path. Times are days since 1970. */
 static char *plant(const char *entry, const char *name, time_t used, time_t changed)
 {
+    enum { DAY = 86400 };
     char *path = NULL;
     cr_assert_gt(asprintf(&path, "%.*s/%s", (int)(strrchr(entry, '/') - entry), entry, name), 0);
-    int file = open(path, O_CREAT | O_WRONLY, 0600);
-    cr_assert_eq(ftruncate(file, 7 << 20), 0);
-    cr_assert(futimens(file, (struct timespec[]){{used, 0}, {changed, 0}}) == 0 && !close(file));
+    FILE *file = fopen(path, "wb");
+    cr_assert(file && fclose(file) == 0 && truncate(path, 7 << 20) == 0);
+    cr_assert_eq(utime(path, &(struct utimbuf){used * DAY, changed * DAY}), 0);
     return path;
 }
 
@@ -212,3 +166,73 @@ Test(cache, the_least_recently_used_go_when_it_is_full)
         free(paths[i]);
     }
 }
+
+Test(cache, a_changed_plugin_misses)
+{
+    SKIP_ON_WINDOWS("a DLL cannot be changed while it is loaded");
+    cr_assert_not(hits());
+    cr_assert_eq(utime(scratch("gpu" MODULE), &(struct utimbuf){1, 1}), 0);
+    cr_assert_not(hits());
+    cr_assert(hits());
+}
+
+#ifndef _WIN32
+#include <sys/wait.h>
+
+Test(cache, only_private_regular_files_are_made_and_read)
+{
+    cr_assert_not(hits());
+    cr_assert_eq(examine(scratch("deep/cache")).st_mode & 0777, 0700);
+    cr_assert_eq(examine(only_match("deep/cache/*/*")).st_mode & 0777, 0600);
+    const char *path = only_match("deep/cache/*/*");
+    cr_assert(remove(path) == 0 && mkfifo(path, 0600) == 0);
+    cr_assert_not(hits());
+    cr_assert_eq(gpu->loads, 0);
+    cr_assert(hits());
+}
+
+Test(cache, the_last_resort_is_the_home_folder)
+{
+    setenv("HOME", scratch("home"), 1);
+    unsetenv("WEFT_CACHE_DIR");
+    unsetenv("XDG_CACHE_HOME");
+    cr_assert_not(hits());
+    only_match("home/.cache/weft/*/*");
+}
+
+/* Uses none of Criterion's assertions, which a forked child cannot report. */
+static bool run_in_child(int kernel_count)
+{
+    weft_queue *queue = NULL;
+    if (weft_context_create(NULL, &context) || weft_queue_create(context, "gpu", &queue))
+        return false;
+    for (int amount = 0; amount < kernel_count; amount++) {
+        weft_program *program = NULL;
+        const weft_kernel *kernel = NULL;
+        weft_buffer *buffer = NULL;
+        int got = -1;
+        if (weft_program_create(context, source_for(amount), NULL, &program) ||
+            weft_program_find_kernel(program, NULL, &kernel) ||
+            weft_buffer_create(context, sizeof got, &buffer) ||
+            weft_queue_launch(queue, kernel, RANGE(1), ARGS(weft_arg_buffer(buffer)), NULL) ||
+            weft_buffer_read(buffer, 0, &got, sizeof got) || got != amount)
+            return false;
+    }
+    return true;
+}
+
+Test(cache, processes_share_it)
+{
+    enum { PROCESSES = 6, KERNELS = 5 };
+    for (int i = 0; i < PROCESSES; i++) {
+        pid_t child = fork();
+        cr_assert_geq(child, 0);
+        if (child == 0)
+            _exit(run_in_child(KERNELS) ? 0 : 1);
+    }
+    for (int i = 0, status = -1; i < PROCESSES; i++)
+        cr_assert(wait(&status) > 0 && status == 0);
+    for (int amount = 0; amount < KERNELS; amount++)
+        cr_assert(hits_with("gpu", amount, NULL));
+}
+#endif

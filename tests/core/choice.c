@@ -1,7 +1,8 @@
 /* The routes to one piece of hardware, and what "auto" and "rank" take without work to judge by. */
 #include "tests/core/fixture.h"
 
-#include <glob.h>
+#include "platform/machine.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -258,12 +259,7 @@ Test(choice, auto_starts_no_driver_that_cannot_win)
 
 Test(choice, auto_starts_no_gpu_driver_without_a_gpu)
 {
-    glob_t nodes;
-    int outcome =
-        glob("{/proc/driver/nvidia,/dev/{dri/r,accel/,nv[igh],kfd,dxg,mali,kgsl,galcore}*}",
-             GLOB_BRACE, NULL, &nodes);
-    globfree(&nodes);
-    if (outcome != GLOB_NOMATCH)
+    if (platform_has_gpu())
         cr_skip_test("this machine has a GPU");
     cr_assert_str_eq(find_device("auto")->id, "cpu:0");
     cr_assert_eq(cuda->opens + vulkan->opens + opencl->opens, 0);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 CORE_SUITE(context);
@@ -37,24 +36,22 @@ static const char *find_id(const char *selector)
 
 Test(context, broken_files_are_listed_with_their_reasons)
 {
-    write_text("junk.so",
+    write_text("junk" MODULE,
                "These words are not a shared library, though there are enough of them to "
                "fill the header of one.");
-    write_text("empty.so", "");
+    write_text("empty" MODULE, "");
     write_text("notes.txt", "Not looked at");
-    copy_library("mock", "half.so", 6000);
-    copy_library("no_entry", "other.so", SIZE_MAX);
-    cr_assert(mkfifo(scratch("pipe.so"), 0600) == 0 && symlink("gone", scratch("link.so")) == 0);
+    copy_library("mock", "half" MODULE, 6000);
+    copy_library("no_entry", "other" MODULE, SIZE_MAX);
     new_context();
-    expect_plugin("junk.so", WEFT_PLUGIN_FAILED, "invalid ELF header");
-    expect_plugin("empty.so", WEFT_PLUGIN_FAILED, "too short");
-    expect_plugin("half.so", WEFT_PLUGIN_FAILED, "truncated");
-    expect_plugin("other.so", WEFT_PLUGIN_FAILED, "no entry point weft_plugin_entry()");
-    expect_plugin("pipe.so", WEFT_PLUGIN_FAILED, "not a regular file");
-    expect_plugin("link.so", WEFT_PLUGIN_FAILED, "No such file");
+    expect_plugin("junk" MODULE, WEFT_PLUGIN_FAILED,
+                  BY_SYSTEM("invalid ELF header", "not a whole DLL"));
+    expect_plugin("empty" MODULE, WEFT_PLUGIN_FAILED, BY_SYSTEM("too short", "not a whole DLL"));
+    expect_plugin("half" MODULE, WEFT_PLUGIN_FAILED, BY_SYSTEM("truncated", "not a whole DLL"));
+    expect_plugin("other" MODULE, WEFT_PLUGIN_FAILED, "no entry point weft_plugin_entry()");
     cr_assert_null(find_plugin("notes.txt"));
-    cr_assert_str_eq(find_plugin("junk.so")->name, "junk");
-    cr_assert_str_empty(find_plugin("gpu.so")->reason);
+    cr_assert_str_eq(find_plugin("junk" MODULE)->name, "junk");
+    cr_assert_str_empty(find_plugin("gpu" MODULE)->reason);
     OK(weft_launch_run(make_add(make_queue("gpu"), make_ints(4, 0), 1)));
 }
 
@@ -76,24 +73,24 @@ Test(context, unusable_tables_are_listed_with_their_reasons)
     add_mock("vague")->description.size = offsetof(weft_device_description, target);
     new_context();
     static const char *const expected[][2] = {
-        {"future.so", "ABI version 2"},
-        {"nothing.so", "no table"},
-        {"short.so", "at least"},
-        {"idle.so", "slot dispatch"},
-        {"saver.so", "slot kernel_load"},
-        {"eventless.so", "slot event_poll"},
-        {"forgetful.so", "lacks a memory"},
-        {"nameless.so", "no name"},
-        {"twin.so", "'gpu' is already taken"},
-        {"Loud.so", "lower-case"},
-        {"auto.so", "reserved"},
-        {"foreign.so", "dialect"},
-        {"tiny.so", "limit of zero"},
-        {"vague.so", "or target"},
+        {"future" MODULE, "ABI version 2"},
+        {"nothing" MODULE, "no table"},
+        {"short" MODULE, "at least"},
+        {"idle" MODULE, "slot dispatch"},
+        {"saver" MODULE, "slot kernel_load"},
+        {"eventless" MODULE, "slot event_poll"},
+        {"forgetful" MODULE, "lacks a memory"},
+        {"nameless" MODULE, "no name"},
+        {"twin" MODULE, "'gpu' is already taken"},
+        {"Loud" MODULE, "lower-case"},
+        {"auto" MODULE, "reserved"},
+        {"foreign" MODULE, "dialect"},
+        {"tiny" MODULE, "limit of zero"},
+        {"vague" MODULE, "or target"},
     };
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         expect_plugin(expected[i][0], WEFT_PLUGIN_FAILED, expected[i][1]);
-    expect_plugin("gpu.so", WEFT_PLUGIN_READY, "");
+    expect_plugin("gpu" MODULE, WEFT_PLUGIN_READY, "");
 }
 
 Test(context, a_newer_plugin_may_have_longer_structs)
@@ -110,9 +107,9 @@ Test(context, a_driver_that_does_not_start_says_why)
     gpu->open_status = WEFT_ERROR_UNSUPPORTED;
     plain->open_status = WEFT_ERROR_DEVICE;
     host->device_count = 0;
-    expect_plugin("gpu.so", WEFT_PLUGIN_UNAVAILABLE, "install the mock driver");
-    expect_plugin("plain.so", WEFT_PLUGIN_FAILED, "install the mock driver");
-    expect_plugin("host.so", WEFT_PLUGIN_UNAVAILABLE, "no device");
+    expect_plugin("gpu" MODULE, WEFT_PLUGIN_UNAVAILABLE, "install the mock driver");
+    expect_plugin("plain" MODULE, WEFT_PLUGIN_FAILED, "install the mock driver");
+    expect_plugin("host" MODULE, WEFT_PLUGIN_UNAVAILABLE, "no device");
     weft_queue *queue = NULL;
     FAILS(weft_queue_create(context, "gpu:0", &queue), WEFT_ERROR_NOT_FOUND,
           "is unavailable: install the mock driver");
@@ -160,23 +157,24 @@ Test(context, an_unknown_device_lists_those_that_exist)
 Test(context, the_working_directory_is_never_searched)
 {
     cr_assert_eq(chdir(scratch("")), 0);
-    setenv("WEFT_PLUGIN_PATH", ":.::./", 1);
+    setenv("WEFT_PLUGIN_PATH", BY_SYSTEM(":.::./", ";.;;./;.\\;Z:."), 1);
     new_context();
-    cr_assert_null(find_plugin("gpu.so"));
+    cr_assert_null(find_plugin("gpu" MODULE));
     CONTAINS(logged, "warning: the plugin folder '.' is ignored");
-    expect_plugin("reference.so", WEFT_PLUGIN_READY, "");
+    expect_plugin("reference" MODULE, WEFT_PLUGIN_READY, "");
 }
 
 Test(context, options_go_before_the_environment)
 {
     char path[2100];
-    (void)snprintf(path, sizeof path, "%s:%s:%s", scratch("missing"), scratch(""), scratch("."));
+    (void)snprintf(path, sizeof path, BY_SYSTEM("%s:%s:%s", "%s;%s;%s"), scratch("missing"),
+                   scratch(""), scratch("."));
     setenv("WEFT_PLUGIN_PATH", "", 1);
     setenv("WEFT_THREADS", "5", 1);
     end_context();
     weft_context_options options = {.size = sizeof options, .plugin_path = path, .threads = 3};
     OK(weft_context_create(&options, &context));
-    expect_plugin("gpu.so", WEFT_PLUGIN_READY, "");
+    expect_plugin("gpu" MODULE, WEFT_PLUGIN_READY, "");
     cr_assert_eq(gpu->threads, 3);
 
     end_context();
@@ -226,37 +224,6 @@ Test(context, null_is_an_error_except_to_destroy)
     weft_text_destroy(NULL);
 }
 
-Test(context, a_forked_child_gets_errors_and_may_start_again)
-{
-    weft_queue *queue = make_queue("host");
-    weft_buffer *buffer = make_ints(4, 0);
-    weft_launch *launch = make_add(queue, buffer, 1);
-    weft_event *event = NULL;
-    pthread_mutex_lock(&host->gate);
-    OK(weft_launch_submit(launch, &event));
-    while (!host->dispatches)
-        sched_yield();
-    pid_t child = fork();
-    if (child == 0) {
-        int value = 0;
-        bool right = weft_queue_finish(queue) == WEFT_ERROR_STATE &&
-                     weft_event_wait(event, NULL) == WEFT_ERROR_STATE &&
-                     weft_event_is_done(event) && weft_launch_run(launch) == WEFT_ERROR_STATE &&
-                     weft_buffer_read(buffer, 0, &value, sizeof value) == WEFT_ERROR_STATE &&
-                     weft_buffer_create(context, 4, &buffer) == WEFT_ERROR_STATE &&
-                     strstr(weft_error_message(), "fork");
-        weft_queue_destroy(queue);
-        weft_context_destroy(context);
-        right = right && weft_context_create(NULL, &context) == WEFT_OK &&
-                weft_queue_create(context, "gpu", &queue) == WEFT_OK;
-        _exit(right ? 0 : 1);
-    }
-    int status = -1;
-    cr_assert(waitpid(child, &status, 0) == child && status == 0);
-    pthread_mutex_unlock(&host->gate);
-    expect_ints(buffer, 1);
-}
-
 Test(context, flags_have_names)
 {
     cr_assert_str_eq(weft_version(), PACKAGE_VERSION);
@@ -291,3 +258,46 @@ Test(context, optimization_lists_are_parsed)
         FAILS(weft_optimizations_parse(wrong[i], &flags), WEFT_ERROR_ARGUMENT,
               "the flags are KernelFusion");
 }
+
+#ifndef _WIN32
+#include <sys/wait.h>
+
+Test(context, pipes_and_broken_links_are_listed_with_their_reasons)
+{
+    cr_assert(mkfifo(scratch("pipe.so"), 0600) == 0 && symlink("gone", scratch("link.so")) == 0);
+    new_context();
+    expect_plugin("pipe.so", WEFT_PLUGIN_FAILED, "not a regular file");
+    expect_plugin("link.so", WEFT_PLUGIN_FAILED, "No such file");
+}
+
+Test(context, a_forked_child_gets_errors_and_may_start_again)
+{
+    weft_queue *queue = make_queue("host");
+    weft_buffer *buffer = make_ints(4, 0);
+    weft_launch *launch = make_add(queue, buffer, 1);
+    weft_event *event = NULL;
+    pthread_mutex_lock(&host->gate);
+    OK(weft_launch_submit(launch, &event));
+    while (!host->dispatches)
+        sched_yield();
+    pid_t child = fork();
+    if (child == 0) {
+        int value = 0;
+        bool right = weft_queue_finish(queue) == WEFT_ERROR_STATE &&
+                     weft_event_wait(event, NULL) == WEFT_ERROR_STATE &&
+                     weft_event_is_done(event) && weft_launch_run(launch) == WEFT_ERROR_STATE &&
+                     weft_buffer_read(buffer, 0, &value, sizeof value) == WEFT_ERROR_STATE &&
+                     weft_buffer_create(context, 4, &buffer) == WEFT_ERROR_STATE &&
+                     strstr(weft_error_message(), "fork");
+        weft_queue_destroy(queue);
+        weft_context_destroy(context);
+        right = right && weft_context_create(NULL, &context) == WEFT_OK &&
+                weft_queue_create(context, "gpu", &queue) == WEFT_OK;
+        _exit(right ? 0 : 1);
+    }
+    int status = -1;
+    cr_assert(waitpid(child, &status, 0) == child && status == 0);
+    pthread_mutex_unlock(&host->gate);
+    expect_ints(buffer, 1);
+}
+#endif

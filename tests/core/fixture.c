@@ -16,7 +16,7 @@ const char add_source[] = "kernel void add(global int *x, int amount)"
 const char move_source[] = "kernel void move(global int *to, global const int *from)"
                            "{ to[get_global_id(0)] = from[get_global_id(0)]; }";
 
-static char folder[] = TEST_BUILD_DIR "/tests/core/scratch-XXXXXX";
+static char folder[512];
 
 void check_contains(const char *whole, const char *part, const char *file, int line)
 {
@@ -56,7 +56,7 @@ void write_text(const char *name, const char *text)
 void copy_library(const char *library, const char *name, size_t limit)
 {
     static char data[1 << 20];
-    (void)snprintf(data, sizeof data, TEST_BUILD_DIR "/tests/core/.libs/%s.so", library);
+    (void)snprintf(data, sizeof data, TEST_BUILD_DIR "/tests/core/.libs/%s" MODULE, library);
     FILE *file = fopen(data, "rb");
     cr_assert(file);
     size_t bytes = fread(data, 1, sizeof data, file);
@@ -67,7 +67,7 @@ void copy_library(const char *library, const char *name, size_t limit)
 mock *add_mock(const char *name)
 {
     char file_name[64];
-    (void)snprintf(file_name, sizeof file_name, "%s.so", name);
+    (void)snprintf(file_name, sizeof file_name, "%s" MODULE, name);
     copy_library("mock", file_name, SIZE_MAX);
     void *library = dlopen(scratch(file_name), RTLD_NOW);
     cr_assert(library, "%s", dlerror());
@@ -125,6 +125,9 @@ void new_context(void)
 
 void set_up(void)
 {
+    const char *parent = getenv("TEST_SCRATCH");
+    (void)snprintf(folder, sizeof folder, "%s/scratch-XXXXXX",
+                   parent ? parent : TEST_BUILD_DIR "/tests/core");
     cr_assert(mkdtemp(folder));
     setenv("WEFT_PLUGIN_PATH", folder, 1);
     setenv("WEFT_CACHE_DIR", "", 1);

@@ -4,8 +4,7 @@
 #define WEFT_TESTS_CORE_FIXTURE_H
 
 #include "tests/core/mock.h"
-
-#include <criterion/criterion.h>
+#include "tests/system.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
@@ -45,7 +44,7 @@ void write_text(const char *name, const char *text);
 /* Copies the first `limit` bytes of one of the tests' libraries into the scratch folder. */
 void copy_library(const char *library, const char *name, size_t limit);
 
-/* Puts another mock in the scratch folder as NAME.so. */
+/* Puts another mock in the scratch folder as NAME.so, or NAME.dll. */
 mock *add_mock(const char *name);
 
 /* One with a single device, which hides the installed plugin of that name. */

@@ -3,11 +3,16 @@ check_LTLIBRARIES += %D%/mock.la %D%/no_entry.la
 %C%_mock_la_SOURCES = %D%/mock.c %D%/mock.h
 %C%_mock_la_CPPFLAGS = $(test_cpp_flags)
 %C%_mock_la_LDFLAGS = $(plugin_link_flags) -rpath $(plugindir)
-%C%_mock_la_LIBADD = -ldl
+%C%_mock_la_LIBADD = $(test_posix_libs)
 %C%_no_entry_la_LDFLAGS = $(plugin_link_flags) -rpath $(plugindir)
 
-check_PROGRAMS += %D%/core %D%/fault %D%/backends
-TESTS += %D%/core %D%/fault %D%/backends %D%/programs.sh
+check_PROGRAMS += %D%/core
+TESTS += %D%/core %D%/programs.sh
+# A program cannot replace malloc() for a DLL, and these backends need LLVM and shaderc.
+if !WINDOWS
+check_PROGRAMS += %D%/fault %D%/backends
+TESTS += %D%/fault %D%/backends
+endif
 EXTRA_DIST += %D%/programs.sh
 
 %C%_core_SOURCES = \
@@ -24,14 +29,14 @@ EXTRA_DIST += %D%/programs.sh
 	%D%/queue.c
 %C%_core_CPPFLAGS = $(test_cpp_flags)
 %C%_core_LDFLAGS = $(test_link_flags)
-%C%_core_LDADD = libweft.la $(CRITERION_LIBS) -ldl -lm
+%C%_core_LDADD = libweft.la platform/libplatform.la $(CRITERION_LIBS) -lm
 
 %C%_fault_SOURCES = %D%/fault.c %D%/fixture.c %D%/fixture.h
 %C%_fault_CPPFLAGS = $(test_cpp_flags)
 %C%_fault_LDFLAGS = $(test_link_flags)
-%C%_fault_LDADD = libweft.la $(CRITERION_LIBS) -ldl
+%C%_fault_LDADD = libweft.la $(CRITERION_LIBS)
 
 %C%_backends_SOURCES = %D%/backends.c %D%/fixture.c %D%/fixture.h
 %C%_backends_CPPFLAGS = $(test_cpp_flags)
 %C%_backends_LDFLAGS = $(test_link_flags)
-%C%_backends_LDADD = libweft.la $(CRITERION_LIBS) -ldl
+%C%_backends_LDADD = libweft.la $(CRITERION_LIBS)

@@ -1,5 +1,7 @@
 #include "tests/core/mock.h"
 
+#include "platform/libraries.h"
+
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,7 +99,7 @@ static backend *backend_of(void *driver_or_device)
 static weft_status open_reference(const weft_plugin_host *host, backend *opened,
                                   weft_plugin_error *error)
 {
-    void *library = dlopen(TEST_BUILD_DIR "/.libs/weft/reference.so", RTLD_NOW);
+    void *library = dlopen(TEST_BUILD_DIR "/.libs/weft/reference" PLATFORM_MODULE_SUFFIX, RTLD_NOW);
     if (!library)
         return weft_plugin_fail(error, WEFT_ERROR_DEVICE, "%s", dlerror());
     opened->slots =

@@ -4,7 +4,10 @@ check_LTLIBRARIES += %D%/libsupport.la
 
 library_test_cpp_flags = $(test_cpp_flags) -DTEST_DEVICE='"$(cli_test_device)"'
 library_test_libs = %D%/libsupport.la libweft-api.la libweft.la $(CRITERION_LIBS) -lm
-library_tests = %D%/library %D%/vendor
+library_tests = %D%/library
+if !WINDOWS
+library_tests += %D%/vendor
+endif
 EXTRA_DIST += %D%/stages.cl
 
 %C%_library_SOURCES = \

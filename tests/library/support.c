@@ -1,5 +1,7 @@
 #include "tests/library/support.h"
 
+#include "platform/memory.h"
+
 #include "api/formats/scalar.h"
 
 #include <math.h>
@@ -34,7 +36,7 @@ void rig_close(rig *r)
     for (array *each = r->arrays, *next; each; each = next) {
         next = each->next;
         free(each->values);
-        free(each->memory);
+        platform_free_aligned(each->memory);
         free(each);
     }
 }
@@ -115,7 +117,7 @@ static array *allocate(rig *r, weft_type type, size_t length)
                     type,
                     length,
                     calloc(length + 1, sizeof(double)),
-                    aligned_alloc(GUARD_BYTES, bytes)};
+                    platform_allocate_aligned(GUARD_BYTES, bytes)};
     r->arrays = made;
     cr_assert(made->values && made->memory);
     memset(made->memory, GUARD, bytes);

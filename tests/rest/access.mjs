@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { operations } from './contract.mjs';
-import { makeFolder, runDaemon, sourceFolder, startDaemon, until } from './daemon.mjs';
+import { makeFolder, runDaemon, sourceFolder, startDaemon, underWine, until } from './daemon.mjs';
 
 test('access', async (t) => {
   const flags = [
@@ -134,7 +134,8 @@ test('access', async (t) => {
       assert.equal((await fetch(url + target, { headers })).status, 404);
   });
 
-  await t.test('SIGHUP reloads the tokens, unless a file is bad', async () => {
+  const skip = underWine && 'no signal stands for Ctrl+Break';
+  await t.test('SIGHUP reloads the tokens, unless a file is bad', { skip }, async () => {
     const events = await daemon.listen();
     fs.writeFileSync(`${daemon.folder}/admin.token`, 'short\n');
     daemon.child.kill('SIGHUP');
@@ -150,7 +151,8 @@ test('access', async (t) => {
   });
 });
 
-test('TLS, with tokens from files', async (t) => {
+const lacksTls = underWine && 'libmicrohttpd is built without GnuTLS';
+test('TLS, with tokens from files', { skip: lacksTls }, async (t) => {
   const folder = makeFolder();
   const [certificate, key, admin] = ['certificate', 'key', 'admin'].map(
     (name) => `${folder}/${name}`,

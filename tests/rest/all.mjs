@@ -12,6 +12,7 @@ import './jobs.mjs';
 import './access.mjs';
 import './limits.mjs';
 import './lifecycle.mjs';
+import './windows.mjs';
 
 test('every success that the document describes was seen', () => {
   const described = operations.flatMap(({ description }) =>

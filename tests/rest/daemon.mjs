@@ -2,6 +2,7 @@
 // OpenAPI document.
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -25,13 +26,20 @@ import { checkAnswer, checkSchema } from './contract.mjs';
  * @property {string} [folder] For its state. Its "plugins" are loaded too.
  * @property {boolean} [allDrivers] Otherwise those that are slow to start are hidden.
  * @property {boolean} [early] Do not wait until it is ready.
+ * @property {string[]} [command] In place of the built program.
  * @property {number} [fileBlocks] A limit on the size of its files.
  */
 
 export const sourceFolder = fileURLToPath(new URL('../..', import.meta.url));
 export const buildFolder = process.env.TEST_BUILD_DIR ?? path.join(sourceFolder, 'build');
 export const device = process.env.TEST_DEVICE ?? 'cpu';
-const program = path.join(buildFolder, 'weftd');
+
+/** Whether the programs are those for Windows. Wine makes a Ctrl+C of SIGINT. */
+export const underWine = 'TEST_LAUNCHER' in process.env;
+export const programFolder = underWine ? `${buildFolder}/tests/windows` : buildFolder;
+export const moduleSuffix = underWine ? '.dll' : '.so';
+export const stopSignal = underWine ? 'SIGINT' : 'SIGTERM';
+const program = path.join(programFolder, 'weftd');
 
 export const kernels = `
 kernel void saxpy(float a, global const float *x, global float *y) {
@@ -64,10 +72,11 @@ export const makeFolder = () => fs.mkdtempSync(`${scratch}/`);
  * @param {string} mode
  */
 export function setPlugin(folder, name, mode) {
-  const file = `${folder}/plugins/${name}.so`;
+  const file = `${folder}/plugins/${name}${moduleSuffix}`;
   fs.mkdirSync(`${folder}/plugins`, { recursive: true });
   fs.writeFileSync(`${file}.mode`, mode);
-  if (!fs.existsSync(file)) fs.copyFileSync(`${buildFolder}/tests/rest/.libs/trouble.so`, file);
+  if (!fs.existsSync(file))
+    fs.copyFileSync(`${buildFolder}/tests/rest/.libs/trouble${moduleSuffix}`, file);
 }
 
 /**
@@ -85,20 +94,19 @@ export async function until(condition) {
 }
 
 /**
- * The parent of a process, or nothing once it has ended.
+ * The variables of a process, which has none once it has ended.
  * @param {number | string} id
  */
-function examine(id) {
+function environmentOf(id) {
   try {
-    const [state, parent] = fs.readFileSync(`/proc/${id}/stat`, 'utf8').split(') ')[1].split(' ');
-    return state === 'Z' ? undefined : { parent: Number(parent) };
+    return fs.readFileSync(`/proc/${id}/environ`, 'utf8');
   } catch {
-    return undefined;
+    return '';
   }
 }
 
 /** @param {number} id */
-export const isRunning = (id) => examine(id) !== undefined;
+export const isRunning = (id) => environmentOf(id) !== '';
 
 /**
  * Runs a daemon that is expected to end by itself.
@@ -108,6 +116,8 @@ export const runDaemon = (flags) =>
   spawnSync(program, ['--listen', '127.0.0.1:0', ...flags], { encoding: 'utf8', timeout: 120_000 });
 
 export class Daemon {
+  /** In its environment, and so in its workers', which under Wine are not its children. */
+  mark = randomUUID();
   url = '';
   output = '';
   log = '';
@@ -117,7 +127,7 @@ export class Daemon {
   certificate;
 
   /** @param {Setup & { folder: string }} setup */
-  constructor({ folder, flags = [], allDrivers, fileBlocks }) {
+  constructor({ folder, flags = [], allDrivers, fileBlocks, command = [program] }) {
     const nowhere = path.join(folder, 'nowhere');
     const hidden = {
       OCL_ICD_VENDORS: nowhere,
@@ -132,7 +142,7 @@ export class Daemon {
         '-c',
         `${limit}exec "$@"`,
         'sh',
-        program,
+        ...command,
         '--listen',
         '127.0.0.1:0',
         '--state-dir',
@@ -143,6 +153,7 @@ export class Daemon {
         env: {
           ...process.env,
           ...(allDrivers ? {} : hidden),
+          TEST_MARK: this.mark,
           WEFT_PLUGIN_PATH: `${folder}/plugins`,
         },
       },
@@ -165,13 +176,13 @@ export class Daemon {
   workers() {
     return fs
       .readdirSync('/proc')
-      .filter((id) => examine(id)?.parent === this.child.pid)
-      .map(Number);
+      .map(Number)
+      .filter((id) => id !== this.child.pid && environmentOf(id).includes(this.mark));
   }
 
   /** Stops it, unless it was killed, and checks that it ended well. */
   async stop() {
-    this.child.kill('SIGTERM');
+    this.child.kill(stopSignal);
     const [status, signal] = await this.closed;
     if (signal !== 'SIGKILL') assert.equal(status, 0, this.log);
     assert.doesNotMatch(this.log, /Sanitizer|runtime error/);

@@ -6,11 +6,13 @@ import { test } from 'node:test';
 
 import {
   blames,
-  buildFolder,
   makeFolder,
+  moduleSuffix,
+  programFolder,
   setPlugin,
   smallJob,
   startDaemon,
+  underWine,
   until,
 } from './daemon.mjs';
 
@@ -23,9 +25,11 @@ function statusOf({ plugins }, name) {
   return `${plugin?.status}: ${plugin?.reason}`;
 }
 
+const aborted = underWine ? /\(exit status 3\)/ : /\(Aborted\)/;
+
 /** @param {string} command */
 const fromCommandLine = (command) =>
-  JSON.parse(execFileSync(`${buildFolder}/weft`, [command, '--json'], { encoding: 'utf8' }));
+  JSON.parse(execFileSync(`${programFolder}/weft`, [command, '--json'], { encoding: 'utf8' }));
 
 test('a daemon that only monitors', async (t) => {
   const daemon = await startDaemon(t, { allDrivers: true, flags: ['--probe-seconds=120'] });
@@ -55,7 +59,7 @@ test('a daemon that only monitors', async (t) => {
 
   await t.test('has no plugin or driver in the process that speaks HTTP', () => {
     const maps = (/** @type {unknown} */ id) => fs.readFileSync(`/proc/${id}/maps`, 'utf8');
-    const plugin = /\/(cpu|reference|cuda|opencl|vulkan)\.so|libLLVM|libOpenCL|libvulkan/;
+    const plugin = /\/(cpu|reference|cuda|opencl|vulkan)\.(so|dll)|libLLVM|libOpenCL|libvulkan/;
     assert.doesNotMatch(maps(daemon.child.pid), plugin);
     assert.match(daemon.workers().map(maps).join(), plugin);
   });
@@ -109,7 +113,7 @@ test('a plugin in a running daemon', async (t) => {
     await daemon.register();
     const job = await daemon.run({ ...smallJob, device: 'acme' });
     assert.deepEqual([job.state, job.cause], ['failed', 'crash']);
-    assert.match(job.error, /Aborted/);
+    assert.match(job.error, aborted);
     assert.deepEqual(await daemon.compute(), [5.5, 9]);
     assert.match(await daemon.metrics(), /^weft_worker_restarts_total 1$/m);
   });
@@ -127,7 +131,8 @@ test('a plugin in a running daemon', async (t) => {
     await daemon.expect(200, 'POST', 'plugins/rescan');
     await until(async () => (await isUp()) === '1');
     setPlugin(folder, 'acme', 'empty');
-    daemon.child.kill('SIGHUP');
+    if (underWine) await daemon.expect(200, 'POST', 'plugins/rescan');
+    else daemon.child.kill('SIGHUP');
     await until(async () => (await daemon.send('GET', 'devices/acme:0/sensors')).status === 404);
     await until(async () => (await isUp()) === '0');
   });
@@ -162,7 +167,7 @@ test('plugins that crash or hang in their probe fail alone', async (t) => {
   const folder = makeFolder();
   for (const mode of ['crash-load', 'crash-open', 'hang-load', 'hang-open', 'crash-in-company'])
     setPlugin(folder, mode, mode);
-  fs.writeFileSync(`${folder}/plugins/text.so`, 'not a library');
+  fs.writeFileSync(`${folder}/plugins/text${moduleSuffix}`, 'not a library');
   const flags = ['--allow-jobs', '--workers=1', '--probe-seconds=8'];
   const daemon = await startDaemon(t, { folder, flags, early: true });
   await daemon.get('/healthz');
@@ -172,7 +177,7 @@ test('plugins that crash or hang in their probe fail alone', async (t) => {
   await daemon.ready();
   const list = await daemon.get('plugins');
   for (const name of ['crash-load', 'crash-open'])
-    assert.match(statusOf(list, name), /^failed: .*crashed \(Aborted\)/);
+    assert.match(statusOf(list, name), new RegExp(`^failed: .*crashed ${aborted.source}`));
   for (const name of ['hang-load', 'hang-open'])
     assert.match(statusOf(list, name), /^failed: .*timed out/);
   assert.match(statusOf(list, 'text'), /^failed: /);

@@ -11,6 +11,7 @@ import {
   runDaemon,
   smallJob,
   startDaemon,
+  stopSignal,
   until,
 } from './daemon.mjs';
 
@@ -74,7 +75,7 @@ test('after kill -9, all that was acknowledged is there, and no worker is', asyn
   assert.equal(query(setup.folder, 'PRAGMA integrity_check'), 'ok');
 });
 
-test('SIGTERM lets jobs finish, and a second one does not', async (t) => {
+test('a request to stop lets jobs finish, and a second one does not', async (t) => {
   const setup = {
     folder: makeFolder(),
     flags: ['--allow-jobs', '--workers=1', '--drain-seconds=600'],
@@ -85,12 +86,12 @@ test('SIGTERM lets jobs finish, and a second one does not', async (t) => {
     const endless = await daemon.startEndlessJob();
     const { id } = await daemon.expect(202, 'POST', 'jobs', smallJob);
     const workers = daemon.workers();
-    daemon.child.kill('SIGTERM');
+    daemon.child.kill(stopSignal);
     await until(async () => (await daemon.send('GET', '/readyz')).status === 503);
     await daemon.expect(503, 'POST', 'jobs', smallJob);
     await daemon.get('/healthz');
     if (isPatient) await daemon.expect(200, 'POST', `jobs/${endless}/cancel`);
-    else daemon.child.kill('SIGTERM');
+    else daemon.child.kill(stopSignal);
     assert.deepEqual(await daemon.closed, [0, null]);
     assert.ok(!workers.some(isRunning));
     assert.equal(

@@ -1,5 +1,7 @@
 /* A plugin that misbehaves on demand. A copy is named after its file, and does what the file
- * NAME.so.mode beside it says at that moment. It aborts if its device is ever opened. */
+ * of its name and ".mode" says at that moment. It aborts if its device is ever opened. */
+#include "platform/libraries.h"
+
 #include <weft/plugin.h>
 
 #include <dlfcn.h>
@@ -14,22 +16,17 @@ static const char *own_path(void)
     return dladdr(&anchor, &found) ? found.dli_fname : "";
 }
 
-static bool file_has(const char *stem, const char *ending, const char *text)
+static bool has_mode(const char *mode)
 {
     char line[4096];
-    snprintf(line, sizeof line, "%s%s", stem, ending);
+    snprintf(line, sizeof line, "%s.mode", own_path());
     FILE *file = fopen(line, "r");
     bool is_found = false;
     while (file && !is_found && fgets(line, sizeof line, file))
-        is_found = strstr(line, text) != NULL;
+        is_found = strstr(line, mode) != NULL;
     if (file)
         fclose(file);
     return is_found;
-}
-
-static bool has_mode(const char *mode)
-{
-    return file_has(own_path(), ".mode", mode);
 }
 
 static void misbehave(const char *crash, const char *hang)
@@ -38,7 +35,7 @@ static void misbehave(const char *crash, const char *hang)
         abort();
     if (has_mode(hang))
         for (;;)
-            pause();
+            sleep(1000);
 }
 
 static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver **driver,
@@ -46,7 +43,9 @@ static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver 
 {
     (void)host, (void)error;
     misbehave("crash-open", "hang-open");
-    if (has_mode("crash-in-company") && file_has("/proc/self/maps", "", "/reference.so"))
+    if (has_mode("crash-in-company") &&
+        dlopen(TEST_BUILD_DIR "/.libs/weft/reference" PLATFORM_MODULE_SUFFIX,
+               RTLD_NOW | RTLD_NOLOAD))
         abort();
     *driver = NULL;
     *device_count = !has_mode("empty");

@@ -24,7 +24,8 @@ void set_up_machine(void)
 {
     set_up();
     setenv("WEFT_CACHE_DIR", scratch("cache"), 1);
-    cr_assert(remove(scratch("host.so")) == 0 && remove(scratch("plain.so")) == 0);
+    cr_assert(rename(scratch("host" MODULE), scratch("host.off")) == 0 &&
+              rename(scratch("plain" MODULE), scratch("plain.off")) == 0);
     /* As CPU backends they start at once and are out of the way, whatever this machine has. */
     add_absent("cuda", WEFT_BACKEND_CPU);
     vulkan = add_absent("vulkan", WEFT_BACKEND_CPU);

@@ -61,7 +61,7 @@ Test(profile, any_damage_is_a_miss)
     }
     write_file(name, sound, bytes);
     cr_assert_gt(load().bandwidth, 0);
-    cr_assert_eq(chmod(scratch(name), 0666), 0);
+    cr_assert_eq(LET_OTHERS_WRITE(scratch(name)), 0);
     cr_assert_eq(load().bandwidth, 0);
     CONTAINS(describe(make_churn(make_ints(4, 0), 1))->explanation, "from its description");
 }

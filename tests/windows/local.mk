@@ -1,4 +1,4 @@
-EXTRA_DIST += %D%/launch.in
+EXTRA_DIST += %D%/launch.in %D%/unpack.sh
 
 if WINDOWS
 # The POSIX functions that tests use.
@@ -12,6 +12,13 @@ test_posix_libs = %D%/libposix.la
 check_LTLIBRARIES += %D%/decoy.la
 %C%_decoy_la_LDFLAGS = $(plugin_link_flags) -rpath $(plugindir)
 
+if HAVE_DAEMON
+check_PROGRAMS += %D%/daemon
+TESTS += %D%/daemon
+%C%_daemon_CPPFLAGS = $(test_cpp_flags)
+%C%_daemon_LDADD = platform/libdaemon.la platform/libplatform.la $(CRITERION_LIBS)
+endif
+
 LOG_COMPILER = %D%/launch
 check_SCRIPTS += %D%/launch %D%/commands
 CLEANFILES += %D%/launch %D%/commands %D%/weft %D%/weftd
@@ -24,12 +31,14 @@ windows_libraries = $(patsubst -L%/lib,%/bin,$(firstword $(filter -L%,$(JANSSON_
 
 # The tests of the command line are shell commands, so their program is built for this machine.
 TESTS += %D%/commands
+windows_installed_logs = %D%/commands.log tests/rest/run.sh.log
+$(windows_installed_logs): tests/kit/installed.tar
 CC_FOR_BUILD = cc
 windows_commands_sources = \
 	tests/cli/commands.c tests/cli/library.c tests/cli/pipelines.c tests/cli/run.c \
 	tests/cli/shell.c tests/conform/command.c tests/conform/lies.c %D%/commands.c \
 	tests/runner/child_posix.c tests/runner/main.c tests/runner/test.c
-%D%/commands: $(windows_commands_sources) tests/cli/shell.h Makefile
+%D%/commands: $(windows_commands_sources) tests/cli/shell.h tests/system.h Makefile
 	$(AM_V_CCLD)$(MKDIR_P) %D% && $(CC_FOR_BUILD) -I$(srcdir)/tests/runner $(AM_CPPFLAGS) @DEFS@ \
 		-DTEST_SOURCE_DIR='"$(abs_srcdir)"' -DTEST_BUILD_DIR='"$(abs_builddir)"' \
 		-DTEST_DEVICE='"$(cli_test_device)"' -DTEST_UNDER_WINE $(filter %.c,$^) -ljansson -o $@

@@ -7,4 +7,7 @@ int setenv(const char *name, const char *value, int replaces);
 int unsetenv(const char *name);
 char *mkdtemp(char *path);
 
+/* What chmod() does with the mode 0666. */
+int allow_everyone(const char *path);
+
 #endif

@@ -1,7 +1,7 @@
 #ifndef TESTS_WINDOWS_POSIX_DLFCN_H
 #define TESTS_WINDOWS_POSIX_DLFCN_H
 
-enum { RTLD_NOW };
+enum { RTLD_NOW, RTLD_NOLOAD };
 
 typedef struct Dl_info {
     const char *dli_fname; /* With forward slashes, and valid until the next call. */

@@ -12,6 +12,8 @@
 #include <string.h>
 #include <windows.h>
 
+#include <sddl.h>
+
 /* ---- The environment ---- */
 
 /* The C library has its own copy, in which no value can be empty. */
@@ -78,6 +80,16 @@ char *mkdtemp(char *path)
     }
 }
 
+int allow_everyone(const char *path)
+{
+    PSECURITY_DESCRIPTOR rights = NULL;
+    bool is_set = ConvertStringSecurityDescriptorToSecurityDescriptorA(
+                      "D:(A;;FA;;;WD)", SDDL_REVISION_1, &rights, NULL) &&
+                  SetFileSecurityA(path, DACL_SECURITY_INFORMATION, rights);
+    LocalFree(rights);
+    return is_set ? 0 : -1;
+}
+
 /* Expands the first name that has a star, and then the others in each result. */
 static void expand(const char *pattern, glob_t *found)
 {
@@ -125,9 +137,10 @@ void globfree(glob_t *found)
 
 void *dlopen(const char *path, int flags)
 {
-    (void)flags;
     char full[MAX_PATH];
-    return _fullpath(full, path, sizeof full) ? LoadLibraryA(full) : NULL;
+    if (!_fullpath(full, path, sizeof full))
+        return NULL;
+    return flags & RTLD_NOLOAD ? GetModuleHandleA(full) : LoadLibraryA(full);
 }
 
 void *dlsym(void *library, const char *name)
