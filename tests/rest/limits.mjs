@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { test } from 'node:test';
 
-import { blames, device, endlessJob, smallJob, startDaemon, until } from './daemon.mjs';
+import { blames, device, endlessJob, smallJob, startDaemon, underWine, until } from './daemon.mjs';
 
 /** @param {number | string} length */
 const jobOf = (length) => ({ ...smallJob, args: { a: 1, x: `zeros:${length}`, y: 'like:x' } });
@@ -154,7 +154,8 @@ test('only so much is in memory for slow peers', async (t) => {
   await until(async () => (await daemon.send('GET', 'data/a.bin')).status === 200);
 });
 
-test('a full disk loses nothing', async (t) => {
+const skip = underWine && 'a limit on the size of files kills a process of Wine';
+test('a full disk loses nothing', { skip }, async (t) => {
   const daemon = await startDaemon(t, { fileBlocks: 2000 });
   await daemon.register();
   await blames(
@@ -209,7 +210,7 @@ test('a kernel fails only its own job', async (t) => {
   await t.test('if its worker is killed, while idle workers are just replaced', async () => {
     const id = await daemon.startEndlessJob();
     daemon.workers().forEach((worker) => process.kill(worker, 'SIGKILL'));
-    assert.match((await daemon.finished(`jobs/${id}`)).error, /Killed/);
+    assert.match((await daemon.finished(`jobs/${id}`)).error, underWine ? /crashed/ : /Killed/);
     await daemon.expect(200, 'POST', 'checks', { source: '' });
     assert.deepEqual(await daemon.compute(), [5.5, 9]);
   });
