@@ -75,65 +75,51 @@ static void print_program(generated *out, const char *p)
                     p, p, p, p);
 }
 
-/* A parameter that is named as one of the header's types would hide it from the next. */
-static void print_name(generated *out, const host_types *types, const char *name)
+static void print_argument(generated *out, const weft_parameter *parameter)
 {
-    size_t length = strlen(types->prefix);
-    bool has_prefix = strncmp(name, types->prefix, length) == 0 && name[length] == '_';
-    generated_print(out, "%s%s", name, has_prefix ? "_" : name_suffix(name));
-}
-
-static void print_argument(generated *out, host_types *types, const weft_parameter *parameter)
-{
-    if (parameter->kind == WEFT_ARG_VALUE) {
-        generated_print(out, "weft_arg_value(%s, &", host_type_constant(parameter->type));
-        print_name(out, types, parameter->name);
-        generated_print(out, ", %zu)", parameter->bytes);
-        return;
-    }
-    bool is_local = parameter->kind == WEFT_ARG_LOCAL;
-    generated_print(out, "weft_arg_%s(", is_local ? "local" : "buffer");
-    print_name(out, types, parameter->name);
-    generated_print(out, "%s)",
-                    is_local                               ? ".bytes"
-                    : host_type_is_typed_buffer(parameter) ? ".buffer"
-                                                           : "");
+    if (parameter->kind == WEFT_ARG_VALUE)
+        generated_print(out, "weft_arg_value(%s, &%s_, %zu)", host_type_constant(parameter->type),
+                        parameter->name, parameter->bytes);
+    else if (parameter->kind == WEFT_ARG_LOCAL)
+        generated_print(out, "weft_arg_local(%s_.bytes)", parameter->name);
+    else
+        generated_print(out, "weft_arg_buffer(%s_%s)", parameter->name,
+                        host_type_is_typed_buffer(parameter) ? ".buffer" : "");
 }
 
 typedef struct verb {
     const char *name, *function, *result;
 } verb;
 
-/* Its own names start with "weft_" and end with a letter, as no parameter's does. */
+/* A parameter's name gets a '_', so that it is no keyword, macro, or name of the function's own. */
 static void print_function(generated *out, host_types *types, const weft_kernel *kernel,
                            const verb *does)
 {
     generated_print(out,
-                    "WEFT_INLINE weft_status %s_%s_%s(\n    %s_program weft_from, "
-                    "weft_queue *weft_on, const weft_range *weft_over,\n",
+                    "WEFT_INLINE weft_status %s_%s_%s(\n"
+                    "    %s_program program, weft_queue *queue, const weft_range *range,\n",
                     types->prefix, does->name, kernel->name, types->prefix);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const char *type = host_type_of(types, kernel->parameters[i]);
-        generated_print(out, "    %s%s", type, strchr(type, '*') ? "" : " ");
-        print_name(out, types, kernel->parameters[i]->name);
-        generated_print(out, ",\n");
+        generated_print(out, "    %s%s%s_,\n", type, strchr(type, '*') ? "" : " ",
+                        kernel->parameters[i]->name);
     }
-    generated_print(out, "    %s **weft_made)\n{\n", does->result);
+    generated_print(out, "    weft_%s **%s)\n{\n", does->result, does->result);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
-        generated_print(out, "%s        ", i ? "" : "    const weft_arg weft_args[] = {\n");
-        print_argument(out, types, kernel->parameters[i]);
+        generated_print(out, "%s        ", i ? "" : "    const weft_arg args[] = {\n");
+        print_argument(out, kernel->parameters[i]);
         generated_print(out, ",\n%s", i + 1 < kernel->parameter_count ? "" : "    };\n");
     }
-    generated_print(out,
-                    "    const weft_kernel *weft_found;\n"
-                    "    weft_status weft_result = weft_program_find_kernel(weft_from.program, "
-                    "\"%s\", &weft_found);\n"
-                    "    if (weft_result == WEFT_OK)\n"
-                    "        return %s(weft_on, weft_found, weft_over, %s, %zu, weft_made);\n"
-                    "    if (weft_made)\n        *weft_made = NULL;\n"
-                    "    return weft_result;\n}\n\n",
-                    kernel->name, does->function, kernel->parameter_count ? "weft_args" : "NULL",
-                    kernel->parameter_count);
+    generated_print(
+        out,
+        "    const weft_kernel *found;\n"
+        "    weft_status status = weft_program_find_kernel(program.program, \"%s\", &found);\n"
+        "    if (status == WEFT_OK)\n"
+        "        return %s(queue, found, range, %s, %zu, %s);\n"
+        "    if (%s)\n        *%s = NULL;\n"
+        "    return status;\n}\n\n",
+        kernel->name, does->function, kernel->parameter_count ? "args" : "NULL",
+        kernel->parameter_count, does->result, does->result, does->result);
 }
 
 static void print_kernel(generated *out, host_types *types, const weft_kernel *kernel)
@@ -145,8 +131,8 @@ static void print_kernel(generated *out, host_types *types, const weft_kernel *k
                         type[strlen(type) - 1] == '*' ? "" : " ", kernel->parameters[i]->name);
     }
     generated_print(out, ") */\n");
-    print_function(out, types, kernel, &(verb){"launch", "weft_queue_launch", "weft_event"});
-    print_function(out, types, kernel, &(verb){"prepare", "weft_launch_create", "weft_launch"});
+    print_function(out, types, kernel, &(verb){"launch", "weft_queue_launch", "event"});
+    print_function(out, types, kernel, &(verb){"prepare", "weft_launch_create", "launch"});
 }
 
 void generate_header(generated *out, const char *prefix, const weft_kernel *const *kernels,

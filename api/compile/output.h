@@ -16,7 +16,7 @@ PRINTF_LIKE(2) void generated_print(generated *out, const char *pattern, ...);
 /* Adds all of `from`, and frees that. */
 void generated_take(generated *out, generated *from);
 
-/* What to put after a name from a kernel: "_" if C, C++ or their usual headers reserve it. */
+/* What to put after the name of a field: "_" if C, C++ or their usual headers reserve it. */
 const char *name_suffix(const char *name);
 
 /* Whether `name` is a C identifier in ASCII. */

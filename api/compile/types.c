@@ -251,16 +251,24 @@ static void print_fields(record_printer *p, const weft_record *record, int inden
         print_padding(p, indent, record->is_union ? record->bytes : record->bytes - end);
 }
 
+/* The application's own definition has the names that the kernel does. */
 static void print_assertions(generated *out, const char *name, const weft_record *record,
                              size_t start)
 {
     for (size_t i = 0; i < record->field_count; i++) {
         const weft_field *field = record->fields[i];
+        size_t offset = start + field->offset, bytes = field_bytes(field);
         if (!*field->name)
-            print_assertions(out, name, field->record, start + field->offset);
-        else if (field_bytes(field))
-            generated_print(out, "WEFT_ASSERT_FIELD(%s, %s%s, %zu, %zu);\n", name, field->name,
-                            name_suffix(field->name), start + field->offset, field_bytes(field));
+            print_assertions(out, name, field->record, offset);
+        if (!*field->name || !bytes)
+            continue;
+        const char *suffix = name_suffix(field->name);
+        if (*suffix)
+            generated_print(out,
+                            "#ifdef WEFT_OWN_%s\nWEFT_ASSERT_FIELD(%s, %s, %zu, %zu);\n#else\n",
+                            name, name, field->name, offset, bytes);
+        generated_print(out, "WEFT_ASSERT_FIELD(%s, %s%s, %zu, %zu);\n%s", name, field->name,
+                        suffix, offset, bytes, *suffix ? "#endif\n" : "");
     }
 }
 
@@ -274,8 +282,11 @@ static void print_record(host_types *types, host_type *made)
                     name, name, p.is_packed ? "#pragma pack(push, 1)\n" : "");
     generated_print(types->out, "typedef %s %s {\n", record->is_union ? "union" : "struct", name);
     print_fields(&p, record, 4);
+    if (!record->bytes) /* Only as a value, which a launch takes as one byte. */
+        print_padding(&p, 4, 1);
     generated_print(types->out, "} %s;\n%s#endif\nWEFT_ASSERT_SIZE(%s, %zu);\n", name,
-                    p.is_packed ? "#pragma pack(pop)\n" : "", name, record->bytes);
+                    p.is_packed ? "#pragma pack(pop)\n" : "", name,
+                    record->bytes ? record->bytes : 1);
     print_assertions(types->out, name, record, 0);
     generated_print(types->out, "\n");
 }

@@ -98,15 +98,16 @@ static bool may_take(const bundle_code *code, const device *where, const groupin
         range_check_group(size, &where->target, where->id) != WEFT_OK)
         return false;
     if (code->shape.padded)
-        return global[1] == 1 && global[2] == 1;
-    return groups->is_open && global[0] % size[0] == 0 && global[1] % size[1] == 0 &&
-           global[2] % size[2] == 0 &&
+        return global[0] * TOLERATED_SHRINKING >= size[0] || global[1] * global[2] == 1;
+    return global[0] % size[0] == 0 && global[1] % size[1] == 0 && global[2] % size[2] == 0 &&
            (where->lacks_compiler ||
             count_items(size) * TOLERATED_SHRINKING >= count_items(groups->group_size));
 }
 
 void bundle_regroup(const kernel *owner, const device *where, grouping *groups)
 {
+    if (!groups->is_open)
+        return;
     const uint32_t *best = NULL;
     for (const bundle_code *each = first_code(owner, where); each;
          each = next_code(owner->program->bundle, each)) {

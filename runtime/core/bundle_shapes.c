@@ -101,22 +101,27 @@ static void add_size(lister *l, const uint32_t size[3])
 }
 
 /* A kernel gets no code for groups that reach into a dimension which it never asks about. */
-static void add_chosen_sizes(lister *l, const weft_bundle_options *options)
+static void add_given_sizes(lister *l, const weft_bundle_options *options)
 {
-    static const uint32_t usual[3][4][3] = {
-        {{256, 1, 1}, {128, 1, 1}, {64, 1, 1}, {32, 1, 1}},
-        {{16, 16, 1}, {32, 8, 1}, {8, 8, 1}},
-        {{8, 8, 4}, {4, 4, 4}},
-    };
-    uint32_t dimensions = l->facts->dimensions ? l->facts->dimensions : 1;
     for (size_t i = 0; i < options->local_size_count; i++) {
         const uint32_t *size = &options->local_sizes[3 * i];
-        if ((dimensions > 1 || size[1] == 1) && (dimensions > 2 || size[2] == 1))
+        if ((l->facts->dimensions > 1 || size[1] == 1) &&
+            (l->facts->dimensions > 2 || size[2] == 1))
             add_size(l, size);
     }
-    size_t count = l->shapes.count ? 0 : l->target->merges_groups ? COUNT_OF(*usual) : 1;
-    for (size_t i = 0; i < count && usual[dimensions - 1][i][0]; i++)
-        add_size(l, usual[dimensions - 1][i]);
+}
+
+static void add_usual_sizes(lister *l)
+{
+    static const uint32_t usual[3][5][3] = {
+        {{256, 1, 1}, {128, 1, 1}, {64, 1, 1}, {32, 1, 1}, {8, 1, 1}},
+        {{16, 16, 1}, {32, 8, 1}, {8, 8, 1}, {8, 1, 1}},
+        {{8, 8, 4}, {4, 4, 4}, {8, 1, 1}},
+    };
+    const uint32_t(*sizes)[3] = usual[l->facts->dimensions ? l->facts->dimensions - 1 : 0];
+    size_t count = l->target->merges_groups ? COUNT_OF(*usual) : 1;
+    for (size_t i = 0; i < count && sizes[i][0]; i++)
+        add_size(l, sizes[i]);
 }
 
 bundle_shapes bundle_list_shapes(arena *memory, const compiler_unit *unit, size_t index,
@@ -124,15 +129,19 @@ bundle_shapes bundle_list_shapes(arena *memory, const compiler_unit *unit, size_
 {
     static const uint32_t single[3] = {1, 1, 1};
     lister l = {memory, unit, &unit->kernels[index], target, .shapes = {0}};
+    bool is_required = l.facts->signature.required_local[0] != 0;
     grouping typical;
-    if (l.facts->sees_group && !l.facts->signature.required_local[0]) {
-        add_chosen_sizes(&l, options);
-        /* This divides any range. */
-        if (target->merges_groups && is_wanted(&l, single))
-            add_shape(&l, single, FOR_ANYTHING);
-    } else if (range_divide_typical(l.facts, target, "", &typical) == WEFT_OK) {
+    if ((is_required || !l.facts->sees_group) &&
+        range_divide_typical(l.facts, target, "", &typical) == WEFT_OK)
         add_size(&l, typical.group_size);
-    }
+    if (is_required || (!l.facts->sees_group && target->merges_groups))
+        return l.shapes;
+    add_given_sizes(&l, options);
+    if (!l.shapes.count)
+        add_usual_sizes(&l);
+    /* This divides any range. */
+    if (target->merges_groups && is_wanted(&l, single))
+        add_shape(&l, single, FOR_ANYTHING);
     return l.shapes;
 }
 
