@@ -17,9 +17,22 @@ endif
 windows_cpp_flags = -isystem $(srcdir)/platform/windows/include -D_POSIX_THREAD_SAFE_FUNCTIONS
 plugin_link_flags = -module -avoid-version -shared -no-undefined
 
-test_cpp_flags = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) \
-	-DTEST_SOURCE_DIR='"$(abs_srcdir)"' -DTEST_BUILD_DIR='"$(abs_builddir)"'
+if HAVE_CRITERION
+CRITERION_CFLAGS = $(SYSTEM_CRITERION_CFLAGS)
+CRITERION_LIBS = $(SYSTEM_CRITERION_LIBS)
+else
+CRITERION_CFLAGS = -I$(srcdir)/tests/runner
+CRITERION_LIBS = tests/runner/librunner.la
+endif
+test_cpp_flags = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) $(test_posix_flags) \
+	-DTEST_SOURCE_DIR='"$(test_drive)$(abs_srcdir)"' \
+	-DTEST_BUILD_DIR='"$(test_drive)$(abs_builddir)"'
+if WINDOWS
+# Wine's name for the host's root.
+test_drive = Z:
+else
 test_link_flags = -no-install
+endif
 AM_TESTS_ENVIRONMENT = export WEFT_CACHE_DIR='$(abs_builddir)/test-cache' WEFT_VALIDATE=1;
 if SANITIZERS
 # ASan guesses the bounds of a loaded module's thread-local storage from its address, and when the
@@ -44,6 +57,8 @@ build_id_inputs =
 
 pkginclude_HEADERS = runtime/include/weft/weft.h runtime/include/weft/plugin.h
 pkgconfig_DATA = runtime/weft.pc
+cmakedir = $(libdir)/cmake/weft
+dist_cmake_DATA = runtime/weft-config.cmake
 
 include runtime/compiler/local.mk
 include runtime/compiler/front/local.mk

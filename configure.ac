@@ -24,7 +24,6 @@ LT_INIT([disable-static dlopen win32-dll])
 # A cross build takes nothing from this machine's own folders: only from those that it is given.
 AS_IF([test "$cross_compiling" = yes && test -z "$PKG_CONFIG$PKG_CONFIG_LIBDIR"],
       [export PKG_CONFIG_LIBDIR="/usr/$host_alias/lib/pkgconfig"])
-AS_IF([test "$cross_compiling" = yes], [: "${LLVM_CONFIG:=no}"])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
@@ -44,10 +43,13 @@ AS_IF([test $system = windows],
                     [AC_MSG_ERROR([libltdl is needed (Debian: libltdl-dev)])])])
 PKG_CHECK_MODULES([XXHASH], [libxxhash])
 PKG_CHECK_MODULES([JANSSON], [jansson])
+# Its inline functions would fail -Wshadow.
+JANSSON_CFLAGS=$(AS_ECHO([" $JANSSON_CFLAGS"]) | sed 's/ -I/ -isystem /g')
 PKG_CHECK_MODULES([PNG], [libpng])
 
 AC_ARG_VAR([LLVM_CONFIG], [llvm-config of LLVM 19 or newer, for the cpu plugin's code generator])
-AC_PATH_PROGS([LLVM_CONFIG], [llvm-config-19 llvm-config-20 llvm-config-21 llvm-config], [no])
+AS_IF([test "$cross_compiling" != yes],
+      [AC_PATH_PROGS([LLVM_CONFIG], [llvm-config-19 llvm-config-20 llvm-config-21 llvm-config])])
 llvm_major=$("$LLVM_CONFIG" --version 2>/dev/null | cut -d. -f1)
 AS_IF([test "${llvm_major:-0}" -ge 19],
       [codegen="yes, with LLVM $llvm_major"
@@ -81,9 +83,11 @@ LIBS=$saved_libs
 AC_MSG_RESULT([${vulkan%%:*}])
 AM_CONDITIONAL([HAVE_VULKAN], [test "$vulkan" = yes])
 
-PKG_CHECK_MODULES([CRITERION], [criterion], [tests=yes],
-                  [tests="no: Criterion was not found (Debian: libcriterion-dev)"])
-AM_CONDITIONAL([HAVE_CRITERION], [test "$tests" = yes])
+AC_ARG_WITH([criterion], [AS_HELP_STRING([--without-criterion], [run tests with tests/runner])])
+AS_IF([test "$with_criterion" != no],
+      [PKG_CHECK_MODULES([SYSTEM_CRITERION], [criterion], [with_criterion=yes], [with_criterion=no])])
+AS_IF([test "$with_criterion" = yes], [tests="yes, with Criterion"], [tests="yes, with tests/runner"])
+AM_CONDITIONAL([HAVE_CRITERION], [test "$with_criterion" = yes])
 
 PKG_CHECK_EXISTS([OpenCL], [opencl_package=OpenCL], [opencl_package=OpenCL-Headers])
 PKG_CHECK_MODULES([OPENCL], [$opencl_package], [opencl=yes],
@@ -115,12 +119,14 @@ AM_CONDITIONAL([HAVE_FFTW], [test "$fftw" = yes])
 
 AC_ARG_VAR([CUDA_HOME], [a CUDA toolkit to test the cuda plugin against (/usr/local/cuda)])
 : "${CUDA_HOME:=/usr/local/cuda}"
-AS_IF([test -f "$CUDA_HOME/include/nvrtc.h"], [cuda="yes, tested against $CUDA_HOME"],
+AS_IF([test $system != linux], [cuda=yes],
+      [test -f "$CUDA_HOME/include/nvrtc.h"], [cuda="yes, tested against $CUDA_HOME"],
       [cuda="yes, with no toolkit in $CUDA_HOME to test it against"])
 
 AC_ARG_VAR([ROCM_PATH], [a ROCm to test the rocm plugin against (/opt/rocm, or else /usr)])
 AS_IF([test -d /opt/rocm], [: "${ROCM_PATH:=/opt/rocm}"], [: "${ROCM_PATH:=/usr}"])
-AS_IF([test -f "$ROCM_PATH/include/hip/hiprtc.h"], [rocm="yes, tested against $ROCM_PATH"],
+AS_IF([test $system != linux], [rocm=yes],
+      [test -f "$ROCM_PATH/include/hip/hiprtc.h"], [rocm="yes, tested against $ROCM_PATH"],
       [rocm="yes, with no HIP in $ROCM_PATH to test it against"])
 
 m4_include([runtime/pkgconfig.m4])

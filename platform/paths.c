@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { HAS_DRIVES = PLATFORM_PICK(false, false, true) };
-
 static bool is_separator(char character)
 {
     return character && strchr(PLATFORM_SEPARATORS, character);
@@ -12,14 +10,14 @@ static bool is_separator(char character)
 static size_t drive_length(const char *path)
 {
     char letter = (char)(path[0] | ('a' - 'A'));
-    return HAS_DRIVES && letter >= 'a' && letter <= 'z' && path[1] == ':' ? 2 : 0;
+    return PLATFORM_IS_WINDOWS && letter >= 'a' && letter <= 'z' && path[1] == ':' ? 2 : 0;
 }
 
 /* On Windows, "\name" depends on the current drive, and "C:name" on that drive's folder. */
 bool platform_is_absolute(const char *path)
 {
     size_t drive = drive_length(path);
-    return is_separator(path[drive]) && (!HAS_DRIVES || drive || is_separator(path[1]));
+    return is_separator(path[drive]) && (!PLATFORM_IS_WINDOWS || drive || is_separator(path[1]));
 }
 
 bool platform_is_rooted(const char *path)

@@ -23,6 +23,7 @@
 #define PLATFORM_PRINTF_STYLE printf
 #endif
 
+#define PLATFORM_IS_WINDOWS PLATFORM_PICK(false, false, true)
 #define PLATFORM_NAME PLATFORM_PICK("Linux", "macOS", "Windows")
 
 /* Has the compiler check a format. MinGW takes plain "printf" for Microsoft's, which lacks %zu. */

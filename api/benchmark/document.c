@@ -3,10 +3,10 @@
 #include "api/benchmark/document.h"
 
 #include "api/views/views.h"
+#include "platform/machine.h"
 
 #include <math.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <time.h>
 
 #define FORMAT_NAME "weft-benchmark"
@@ -99,13 +99,12 @@ static json_t *view_run(const weft_benchmark *run)
 
 static json_t *view_machine(void)
 {
-    struct utsname names = {0};
-    uname(&names);
+    platform_names names = platform_name_machine();
     return json_pack("{so so so so}",
-        "host", view_text(names.nodename),
-        "system", view_text(names.sysname),
+        "host", view_text(names.host),
+        "system", view_text(names.system),
         "release", view_text(names.release),
-        "architecture", view_text(names.machine));
+        "architecture", view_text(names.architecture));
 }
 
 json_t *benchmark_document(const weft_benchmark *const *runs, size_t count)

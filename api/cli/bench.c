@@ -5,6 +5,7 @@
 #include "api/benchmark/document.h"
 #include "api/cli/files.h"
 #include "api/formats/scalar.h"
+#include "platform/environment.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -114,7 +115,7 @@ static exit_status choose_devices(session *work)
             TRY(add_named_device(work, line->options[index].value));
     if (work->device_count)
         return EXIT_OK;
-    const char *usual = getenv("WEFT_DEVICE");
+    const char *usual = platform_variable("WEFT_DEVICE");
     if (!takes_all && usual && *usual && strcmp(usual, "auto") != 0)
         return add_named_device(work, usual);
     return add_listed_devices(work, takes_all);

@@ -1,12 +1,13 @@
 /* weft conform */
 #include "api/cli/command.h"
+#include "api/cli/files.h"
 #include "api/conform/suite.h"
 #include "api/views/views.h"
+#include "platform/files.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const option option_filter = {"--filter", "TEXT", "Only the checks whose name contains TEXT",
                                      OPTION_REPEATED};
@@ -60,19 +61,24 @@ static exit_status write_source(const char *folder, const conform_source *source
     char *path;
     if (asprintf(&path, "%s/%s.cl", folder, source->name) < 0)
         return OUT_OF_MEMORY();
-    FILE *file = fopen(path, "w");
-    bool written = file && fputs(source->text, file) >= 0;
-    written &= file && fclose(file) == 0;
-    exit_status status =
-        written ? EXIT_OK : FAIL(EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+    encoded contents = {.tail = (const unsigned char *)source->text,
+                        .tail_bytes = strlen(source->text)};
+    report outcome = {0};
+    replacement file;
+    bool is_written = replacement_plan(&file, path, &outcome) &&
+                      replacement_stage(&file, &contents, &outcome) &&
+                      replacement_commit(&file, &outcome);
+    replacement_free(&file);
+    exit_status status = is_written ? EXIT_OK : FAIL(EXIT_FAILED, "%s: %s", path, outcome.error);
     free(path);
     return status;
 }
 
 static exit_status write_sources(const char *folder)
 {
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return FAIL(EXIT_FAILED, "cannot make the folder %s: %s", folder, strerror(errno));
+    int cause = platform_create_folder(folder, false);
+    if (cause && cause != EEXIST)
+        return FAIL(EXIT_FAILED, "cannot make the folder %s: %s", folder, strerror(cause));
     for (const conform_source *source = conform_sources; source->name; source++)
         TRY(write_source(folder, source));
     return EXIT_OK;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <threads.h>
+#include <time.h>
 
 static const option option_sensors = {"--sensors", NULL, "Read each device's sensors", OPTION_ONCE};
 
@@ -76,14 +76,14 @@ static void print_row(const char *label, const char *value, const char *unit, co
 static void print_reading(const weft_reading *reading)
 {
     const __typeof__(*sensor_rows) *row = &sensor_rows[reading->sensor];
-    char number[32];
-    (void)snprintf(number, sizeof number, "%.*f", row->decimals, reading->value * row->factor);
+    char digits[32];
+    (void)snprintf(digits, sizeof digits, "%.*f", row->decimals, reading->value * row->factor);
     if (isnan(reading->value))
         print_row(row->label, "unknown", "", reading->reason);
     else if (reading->sensor == WEFT_SENSOR_THROTTLED)
         print_row(row->label, reading->value != 0 ? "yes" : "no", "", reading->source);
     else
-        print_row(row->label, number, row->unit, reading->source);
+        print_row(row->label, digits, row->unit, reading->source);
 }
 
 /* Any user can name a process, so its name must not reach the terminal as control codes. */
@@ -153,7 +153,7 @@ static exit_status show_sensors(weft_context *context, const weft_device *const 
                                 size_t count, bool as_json)
 {
     TRY(sample_devices(context, devices, count, false, NULL));
-    (void)thrd_sleep(&(struct timespec){.tv_nsec = 250000000}, NULL);
+    (void)nanosleep(&(struct timespec){.tv_nsec = 250000000}, NULL);
     json_t *views = as_json ? view_devices(devices, count) : NULL;
     exit_status status = sample_devices(context, devices, count, !as_json, views);
     if (status == EXIT_OK && as_json)

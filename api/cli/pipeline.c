@@ -4,6 +4,7 @@
 #include "api/cli/files.h"
 #include "api/cli/range.h"
 #include "api/cli/source.h"
+#include "platform/paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,10 +34,10 @@ static exit_status refuse_kernel_options(const call *line)
 static exit_status compile_sources(const pipeline_source *source, source_compiler *compile,
                                    weft_program **programs)
 {
-    const char *path = source->line->file, *slash = strrchr(path, '/');
+    const char *path = source->line->file;
     for (size_t index = 0; index < source->file.source_count; index++) {
         const char *name = source->file.sources[index];
-        int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - path) : 0;
+        int folder_length = platform_is_rooted(name) ? 0 : (int)platform_folder_length(path);
         char *joined;
         if (asprintf(&joined, "%.*s%s", folder_length, path, name) < 0)
             return OUT_OF_MEMORY();

@@ -2,37 +2,31 @@
 
 #include "api/views/views.h"
 
-#include <stdlib.h>
-
 void printed_receive(void *user, const char *text, size_t bytes)
 {
-    const printed *output = user;
-    if (output->stream)
+    printed *output = user;
+    if (output->is_kept)
+        output->is_cut =
+            output->is_cut || !encoded_append(&output->kept, text, bytes, &(report){0});
+    else if (output->stream)
         fwrite(text, 1, bytes, output->stream);
-}
-
-exit_status printed_keep(printed *output)
-{
-    output->stream = open_memstream(&output->text, &output->bytes);
-    output->is_kept = output->stream != NULL;
-    return output->is_kept ? EXIT_OK : OUT_OF_MEMORY();
 }
 
 exit_status printed_view(printed *output, json_t **view)
 {
     *view = NULL;
-    if (fflush(output->stream) != 0 || ferror(output->stream))
+    if (output->is_cut)
         return OUT_OF_MEMORY();
-    if (output->bytes == 0)
+    if (output->kept.head_bytes == 0)
         return EXIT_OK;
-    *view = view_bytes(output->text, output->bytes);
+    *view = view_bytes((const char *)output->kept.head, output->kept.head_bytes);
     return *view ? EXIT_OK : OUT_OF_MEMORY();
 }
 
 void printed_end(printed *output, FILE *rescue)
 {
-    if (output->is_kept && fclose(output->stream) == 0 && rescue)
-        fwrite(output->text, 1, output->bytes, rescue);
-    free(output->text);
+    if (output->kept.head_bytes && rescue)
+        fwrite(output->kept.head, 1, output->kept.head_bytes, rescue);
+    encoded_free(&output->kept);
     *output = (printed){0};
 }

@@ -3,19 +3,16 @@
 #define API_CLI_PRINTED_H
 
 #include "api/cli/print.h"
+#include "api/formats/format.h"
 
 typedef struct printed {
-    FILE *stream; /* NULL: nowhere. */
-    bool is_kept;
-    char *text;
-    size_t bytes;
+    FILE *stream;         /* NULL: nowhere. */
+    bool is_kept, is_cut; /* In place of the stream; and memory ran out. */
+    encoded kept;
 } printed;
 
 /* A weft_print_function for a `printed`. */
 void printed_receive(void *user, const char *text, size_t bytes);
-
-/* Starts to keep the text in memory. */
-exit_status printed_keep(printed *output);
 
 /* Gives what was kept as a string, or NULL if there is nothing. */
 exit_status printed_view(printed *output, json_t **view);

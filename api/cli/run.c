@@ -4,9 +4,9 @@
 #include "api/cli/results.h"
 #include "api/cli/signals.h"
 #include "api/cli/source.h"
+#include "platform/clock.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum { MOST_REPEATS = 100000000 };
 
@@ -106,18 +106,11 @@ static exit_status prepare(job *work)
     return source_check_vectorization(work->line, work->results.device);
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 /* A kernel's first launch has an event, which tells transfers from the run. */
 static exit_status launch_first(job *work)
 {
     results *run = &work->results;
-    double start = now();
+    double start = platform_seconds();
     if (work->plan) {
         TRY(check_status(weft_plan_run(work->plan)));
     } else {
@@ -127,7 +120,7 @@ static exit_status launch_first(job *work)
         TRY(check_status(weft_event_wait(event, &info)));
         run->transfer_seconds = info->transfer_seconds;
     }
-    run->min_seconds = run->median_seconds = now() - start - run->transfer_seconds;
+    run->min_seconds = run->median_seconds = platform_seconds() - start - run->transfer_seconds;
     return EXIT_OK;
 }
 
@@ -136,7 +129,7 @@ static exit_status launch_printing(job *work)
 {
     printed *text = work->line->kernel_text;
     if (call_option(work->line, &option_json))
-        TRY(printed_keep(text));
+        text->is_kept = true;
     else
         text->stream = stdout;
     TRY(launch_first(work));
@@ -162,9 +155,9 @@ static exit_status launch_repeats(job *work)
         return OUT_OF_MEMORY();
     weft_status status = WEFT_OK;
     for (size_t index = 0; index < count && status == WEFT_OK; index++) {
-        double start = now();
+        double start = platform_seconds();
         status = work->plan ? weft_plan_run(work->plan) : weft_launch_run(work->launch);
-        seconds[index] = now() - start;
+        seconds[index] = platform_seconds() - start;
     }
     qsort(seconds, count, sizeof *seconds, compare_seconds);
     work->results.min_seconds = seconds[0];

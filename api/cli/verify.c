@@ -48,7 +48,7 @@ exit_status verify_run_reference(verification *check, const call *line, weft_con
     arguments *copies = &check->expected;
     TRY(check_arguments(copies, arguments_copy(copies, inputs)));
     TRY(check_status(arguments_bind(copies, context)));
-    TRY(printed_keep(line->kernel_text));
+    line->kernel_text->is_kept = true;
     TRY(inputs->of_pipeline ? pipeline_run_reference(source, copies)
                             : run_kernel(line, context, copies, range));
     printed_end(line->kernel_text, NULL);

@@ -1,14 +1,13 @@
-/* Fenced memory from the operating system. The formats make no other system calls. */
 #include "api/formats/block.h"
+
+#include "platform/memory.h"
 
 #include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     PAGE_MULTIPLE = 64 << 10, /* A multiple of every page size in use. */
-    FENCE_BYTES = 1 << 20,
-    HUGE_PAGE_THRESHOLD = 2 << 20
+    FENCE_BYTES = 1 << 20
 };
 
 static size_t round_up(size_t bytes, size_t unit)
@@ -21,31 +20,14 @@ static unsigned char *upper_fence(const block *memory)
     return memory->mapping + memory->mapping_bytes - FENCE_BYTES;
 }
 
-static bool map_fenced(block *memory, size_t inside)
-{
-    size_t total = inside + 2 * FENCE_BYTES;
-    unsigned char *mapping = mmap(NULL, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED)
-        return false;
-    if (mprotect(mapping + FENCE_BYTES, inside, PROT_READ | PROT_WRITE) != 0) {
-        munmap(mapping, total);
-        return false;
-    }
-#ifdef MADV_HUGEPAGE
-    /* Page faults are most of the cost of filling a large array. */
-    if (inside >= HUGE_PAGE_THRESHOLD)
-        madvise(mapping + FENCE_BYTES, inside, MADV_HUGEPAGE);
-#endif
-    memory->mapping = mapping;
-    memory->mapping_bytes = total;
-    return true;
-}
-
 bool block_create(block *memory, size_t bytes, report *outcome)
 {
     *memory = (block){0};
-    if (bytes > SIZE_MAX / 2 || !map_fenced(memory, round_up(bytes, PAGE_MULTIPLE)))
+    size_t inside = round_up(bytes, PAGE_MULTIPLE);
+    memory->mapping = bytes <= SIZE_MAX / 2 ? platform_map_fenced(inside, FENCE_BYTES) : NULL;
+    if (!memory->mapping)
         return REPORT_FAILURE(outcome, "not enough memory for %zu bytes", bytes);
+    memory->mapping_bytes = inside + 2 * FENCE_BYTES;
     memory->data = upper_fence(memory) - round_up(bytes, BLOCK_ALIGNMENT);
     memory->bytes = bytes;
     return true;
@@ -62,7 +44,7 @@ bool block_copy(block *memory, const void *from, size_t bytes, report *outcome)
 void block_free(block *memory)
 {
     if (memory->mapping)
-        munmap(memory->mapping, memory->mapping_bytes);
+        platform_unmap(memory->mapping, memory->mapping_bytes);
     *memory = (block){0};
 }
 

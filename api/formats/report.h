@@ -2,9 +2,11 @@
 #ifndef API_FORMATS_REPORT_H
 #define API_FORMATS_REPORT_H
 
+#include "platform/system.h"
+
 #include <stdbool.h>
 
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#define PRINTF_LIKE(position) PLATFORM_PRINTF(position, (position) + 1)
 
 /* Start it as {0}. Long texts are cut. */
 typedef struct report {

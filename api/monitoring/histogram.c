@@ -40,16 +40,16 @@ bool metrics_observe(json_t *histogram, double seconds)
     return !failed;
 }
 
-void expose_histogram(FILE *out, const char *name, const char *help, const json_t *histogram)
+void expose_histogram(exposition *out, const char *name, const char *help, const json_t *histogram)
 {
     expose_family(out, name, "histogram", help);
     for (size_t index = 0; index < sizeof bounds / sizeof *bounds; index++) {
-        fputs(name, out);
+        expose_text(out, name);
         expose_series(out, "_bucket", LABELS("le", bounds[index].text),
                       part_of(histogram, bounds[index].text));
     }
-    fputs(name, out);
+    expose_text(out, name);
     expose_series(out, "_sum", NULL, part_of(histogram, "sum"));
-    fputs(name, out);
+    expose_text(out, name);
     expose_series(out, "_count", NULL, part_of(histogram, "+Inf"));
 }

@@ -102,7 +102,8 @@ static const struct device_family {
     COUNTER("ecc_uncorrected_errors", "Memory errors that could not be corrected."),
 };
 
-static void expose_devices(FILE *out, const json_t *entries, const struct device_family *family)
+static void expose_devices(exposition *out, const json_t *entries,
+                           const struct device_family *family)
 {
     expose_family(out, family->name, family->type, family->help);
     for (size_t index = 0; index < json_array_size(entries); index++) {
@@ -113,7 +114,7 @@ static void expose_devices(FILE *out, const json_t *entries, const struct device
     }
 }
 
-static void expose_descriptions(FILE *out, const json_t *entries)
+static void expose_descriptions(exposition *out, const json_t *entries)
 {
     const char *name = "weft_device_info";
     expose_family(out, name, "gauge", "Always 1. Its labels describe the device.");
@@ -131,7 +132,7 @@ static void expose_descriptions(FILE *out, const json_t *entries)
 /* ---- The rest ---- */
 
 /* Two files may have one name, so the path is a label too. */
-static void expose_plugins(FILE *out, const json_t *plugins)
+static void expose_plugins(exposition *out, const json_t *plugins)
 {
     const char *name = "weft_plugin_status";
     expose_family(out, name, "gauge", "1 for the status that the plugin has, and 0 for the rest.");
@@ -147,7 +148,7 @@ static void expose_plugins(FILE *out, const json_t *plugins)
     }
 }
 
-static void expose_states(FILE *out, const char *name, const json_t *jobs,
+static void expose_states(exposition *out, const char *name, const json_t *jobs,
                           const char *const *states)
 {
     for (; *states; states++)
@@ -155,7 +156,7 @@ static void expose_states(FILE *out, const char *name, const json_t *jobs,
                       json_number_value(json_object_get(jobs, *states)));
 }
 
-static void expose_work(FILE *out, const json_t *snapshot)
+static void expose_work(exposition *out, const json_t *snapshot)
 {
     const json_t *jobs = json_object_get(snapshot, "jobs");
     const char *name = "weft_jobs";
@@ -176,11 +177,7 @@ static void expose_work(FILE *out, const json_t *snapshot)
 
 char *metrics_print(const json_t *snapshot)
 {
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *out = open_memstream(&text, &bytes);
-    if (!out)
-        return NULL;
+    exposition *out = &(exposition){0};
     const char *name = "weft_build_info";
     expose_family(out, name, "gauge", "Always 1. Its label is Weft's version.");
     expose_series(out, name, LABELS("version", PACKAGE_VERSION), 1);
@@ -190,9 +187,5 @@ char *metrics_print(const json_t *snapshot)
     for (size_t index = 0; index < sizeof device_families / sizeof *device_families; index++)
         expose_devices(out, entries, &device_families[index]);
     expose_work(out, snapshot);
-    bool failed = ferror(out);
-    if (fclose(out) == 0 && !failed)
-        return text;
-    free(text);
-    return NULL;
+    return expose_end(out);
 }

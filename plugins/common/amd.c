@@ -1,5 +1,5 @@
 /* The amdgpu driver's sensors. The units are those of the kernel's Documentation/gpu/amdgpu. */
-#include "plugins/common/sources.h"
+#include "plugins/common/linux.h"
 
 #include <errno.h>
 #include <string.h>

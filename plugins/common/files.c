@@ -2,16 +2,17 @@
  * that exists is no promise of a value. */
 #include "plugins/common/files.h"
 
+#include "platform/environment.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 const char *files_root(void)
 {
-    const char *root = secure_getenv("WEFT_SENSOR_ROOT");
+    const char *root = platform_variable_or_empty("WEFT_SENSOR_ROOT");
     return root ? root : "";
 }
 
@@ -130,11 +131,4 @@ finding files_combine(const char *folder, const char *pattern, const char *key, 
 finding files_number(const char *folder, const char *pattern)
 {
     return files_combine(folder, pattern, "", COMBINE_MOST);
-}
-
-double files_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }

@@ -42,7 +42,4 @@ finding files_combine(const char *folder, const char *pattern, const char *key, 
 /* The integer in one file. */
 finding files_number(const char *folder, const char *pattern);
 
-/* A monotonic clock, in seconds. */
-double files_clock(void);
-
 #endif

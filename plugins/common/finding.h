@@ -3,6 +3,8 @@
 #ifndef WEFT_COMMON_FINDING_H
 #define WEFT_COMMON_FINDING_H
 
+#include "platform/system.h"
+
 #include <weft/plugin.h>
 
 #include <math.h>
@@ -13,7 +15,7 @@ typedef struct finding {
     char note[384];
 } finding;
 
-__attribute__((format(printf, 2, 3))) finding finding_known(double value, const char *source, ...);
+PLATFORM_PRINTF(2, 3) finding finding_known(double value, const char *source, ...);
 #define finding_unknown(...) finding_known(NAN, __VA_ARGS__)
 
 static inline bool finding_is_known(finding found)

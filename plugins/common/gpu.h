@@ -18,4 +18,8 @@ weft_status gpu_sense(gpu_sensors *kept, const weft_device_description *device,
 
 void gpu_sensors_close(gpu_sensors *kept);
 
+/* Gives WEFT_ERROR_UNSUPPORTED and the reason if the system shows that HIP can reach no GPU. HIP is
+ * large and gives one error for every cause, so ask this first. */
+weft_status gpu_check_amd_driver(weft_plugin_error *error);
+
 #endif

@@ -3,7 +3,7 @@
  *
  * Utilisation is the share of time outside the RC6 sleep state. Each process's fdinfo has the busy
  * time itself, but only root can read them all. Integrated GPUs have no hwmon. */
-#include "plugins/common/sources.h"
+#include "plugins/common/linux.h"
 
 static finding read_utilization(gpu_sensors *kept, finding idle_milliseconds, double now)
 {

@@ -1,10 +1,11 @@
 /* An NVIDIA GPU's sensors, through NVML, which comes with the driver and makes no context.
  *
  * The library is loaded at a GPU's first sample. It counts its users, so each GPU starts it. */
+#include "platform/environment.h"
+#include "platform/libraries.h"
 #include "plugins/common/nvml.h"
 #include "plugins/common/sources.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,16 +54,17 @@ static finding explain(session *nvml, monitor_result result)
 
 static bool load(monitor_api *api, finding *reason)
 {
-    const char *chosen = secure_getenv("WEFT_NVML");
-    void *library = dlopen(chosen && *chosen ? chosen : "libnvidia-ml.so.1",
-                           RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    const char *chosen = platform_variable("WEFT_NVML"), *cause = NULL;
+    void *library = platform_load(
+        chosen ? chosen : PLATFORM_PICK("libnvidia-ml.so.1", "libnvidia-ml.dylib", "nvml.dll"),
+        &cause);
     if (!library) {
         *reason = finding_unknown("there is no NVML (%s): it comes with NVIDIA's driver (Debian: "
                                   "libnvidia-ml1)",
-                                  dlerror());
+                                  cause);
         return false;
     }
-#define MONITOR(name, symbol, ...) api->name = (__typeof__(api->name))dlsym(library, #symbol);
+#define MONITOR(name, symbol, ...) platform_resolve(library, #symbol, &api->name);
 #include "plugins/common/nvml.def"
     return true;
 }

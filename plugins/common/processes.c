@@ -1,7 +1,7 @@
 /* The processes on a GPU, from /proc/PID/fdinfo as the kernel's drm-usage-stats describes it.
  *
  * Only descriptors of this GPU's nodes are read, because reading one can wake its device. */
-#include "plugins/common/sources.h"
+#include "plugins/common/linux.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -6,10 +6,23 @@
 
 #include "cgroup.h"
 
+#include "platform/machine.h"
 #include "plugins/common/files.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+uint32_t cpu_usable_processors(void)
+{
+    uint64_t allowed = platform_allowed_processors(), quota = cpu_cgroup_processors("");
+    return (uint32_t)(quota < allowed ? quota : allowed);
+}
+
+uint64_t cpu_usable_memory_bytes(void)
+{
+    uint64_t installed = platform_memory_bytes(), limit = cpu_cgroup_memory_bytes("");
+    return limit < installed ? limit : installed;
+}
 
 /* ---- Work ---- */
 

@@ -1,8 +1,11 @@
-/* The sensors of the processors and the memory that this process may use. */
+/* The processors and the memory that this process may use, and their sensors. */
 #ifndef WEFT_CPU_SENSORS_H
 #define WEFT_CPU_SENSORS_H
 
 #include "plugins/common/finding.h"
+
+uint32_t cpu_usable_processors(void);
+uint64_t cpu_usable_memory_bytes(void);
 
 enum { CPU_MAX_PACKAGES = 32 };
 

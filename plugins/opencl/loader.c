@@ -2,19 +2,11 @@
  * and puts its errors into words. */
 #include "plugins/opencl/opencl.h"
 
+#include "platform/libraries.h"
 #include "plugins/common/clash.h"
 
-#include <dlfcn.h>
-#include <string.h>
-
-static const char loader_name[] = "libOpenCL.so.1";
-
-static bool find(void *library, const char *name, void *function)
-{
-    void *symbol = dlsym(library, name);
-    memcpy(function, &symbol, sizeof symbol);
-    return symbol != NULL;
-}
+static const char loader_name[] =
+    PLATFORM_PICK("libOpenCL.so.1", "libOpenCL.1.dylib", "OpenCL.dll");
 
 /* The library is never closed: drivers keep threads, and run code at exit. */
 weft_status opencl_load(opencl_api *api, weft_plugin_error *error)
@@ -22,12 +14,13 @@ weft_status opencl_load(opencl_api *api, weft_plugin_error *error)
     weft_status status = clash_check_opencl(error);
     if (status != WEFT_OK)
         return status;
-    void *library = dlopen(loader_name, RTLD_NOW | RTLD_LOCAL);
+    const char *cause = NULL;
+    void *library = platform_load(loader_name, &cause);
     if (!library)
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
                                 "the OpenCL loader did not open (%s): install it (Debian: "
                                 "ocl-icd-libopencl1) and your device's OpenCL driver",
-                                dlerror());
+                                cause);
 #define ENTRY(name) {#name, offsetof(opencl_api, name)},
     static const struct {
         const char *name;
@@ -35,13 +28,13 @@ weft_status opencl_load(opencl_api *api, weft_plugin_error *error)
     } functions[] = {OPENCL_FUNCTIONS(ENTRY)};
 #undef ENTRY
     for (size_t i = 0; i < sizeof functions / sizeof functions[0]; i++) {
-        if (!find(library, functions[i].name, (char *)api + functions[i].place))
+        if (!platform_resolve(library, functions[i].name, (char *)api + functions[i].place))
             return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
                                     "%s has no %s: install a loader for OpenCL 1.2 or newer",
                                     loader_name, functions[i].name);
     }
-    if (find(library, "clSVMFree", &api->clSVMFree))
-        find(library, "clSVMAlloc", &api->clSVMAlloc);
+    if (platform_resolve(library, "clSVMFree", &api->clSVMFree))
+        platform_resolve(library, "clSVMAlloc", &api->clSVMAlloc);
     return WEFT_OK;
 }
 

@@ -11,5 +11,5 @@ plugin_LTLIBRARIES += %D%/opencl.la
 	%D%/queue.c
 %C%_opencl_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
 %C%_opencl_la_LDFLAGS = $(plugin_link_flags)
-%C%_opencl_la_LIBADD = plugins/common/libgpu.la -ldl
+%C%_opencl_la_LIBADD = plugins/common/libgpu.la
 endif

@@ -1,9 +1,9 @@
 /* The reference plugin: an interpreter that checks all that a kernel does. */
+#include "platform/machine.h"
 #include "plugins/reference/machine.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const weft_target target = {
     .size = sizeof target,
@@ -50,7 +50,7 @@ static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver 
     *driver = malloc(sizeof **driver);
     if (!*driver)
         return weft_plugin_fail(error, WEFT_ERROR_MEMORY, "out of memory");
-    uint64_t memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t memory_bytes = platform_memory_bytes();
     (*driver)->device.description = (weft_device_description){
         .size = sizeof(weft_device_description),
         .name = "Reference interpreter",

@@ -2,7 +2,10 @@
 #include "driver.h"
 
 #include "failure.h"
-#include "os.h"
+#include "platform/environment.h"
+#include "platform/files.h"
+#include "platform/libraries.h"
+#include "platform/machine.h"
 #include "shaderc/compiler.h"
 #include "slots.h"
 
@@ -15,7 +18,7 @@ enum { MAX_DEVICES = 64 };
 static bool explain_forbidden_gpu(weft_plugin_error *reason)
 {
     char node[64];
-    if (!vulkan_os_find_forbidden_node(node, sizeof node))
+    if (!platform_find_forbidden_gpu(node, sizeof node))
         return false;
     weft_plugin_fail(reason, WEFT_ERROR_UNSUPPORTED,
                      "this user may not open the GPU at %s: join the group that owns it (often "
@@ -53,8 +56,9 @@ static weft_status check_loader(PFN_vkGetInstanceProcAddr find, weft_plugin_erro
 static weft_status create_instance(weft_plugin_driver *driver, weft_plugin_error *error)
 {
     const char *cause;
-    PFN_vkGetInstanceProcAddr find = (PFN_vkGetInstanceProcAddr)vulkan_os_library_symbol(
-        VULKAN_LOADER_FILE, "vkGetInstanceProcAddr", &cause);
+    PFN_vkGetInstanceProcAddr find = (PFN_vkGetInstanceProcAddr)platform_load_symbol(
+        PLATFORM_PICK("libvulkan.so.1", "libvulkan.1.dylib", "vulkan-1.dll"),
+        "vkGetInstanceProcAddr", &cause);
     if (!find)
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
                                 "there is no Vulkan loader (%s): install it (Debian: libvulkan1)",
@@ -77,7 +81,7 @@ static weft_status create_instance(weft_plugin_driver *driver, weft_plugin_error
         return vulkan_fail(error, result, "start Vulkan");
     driver->instance = instance;
     /* The loader would unload its drivers with the instance, and not all survive that cleanly. */
-    vulkan_os_keep_libraries("vk_icdGetInstanceProcAddr");
+    platform_keep_libraries("vk_icdGetInstanceProcAddr");
 #define FIND(name) driver->vk.name = (PFN_vk##name)find(instance, "vk" #name);
     VULKAN_INSTANCE_FUNCTIONS(FIND)
     return WEFT_OK;
@@ -120,7 +124,8 @@ static weft_status examine_devices(weft_plugin_driver *driver, const VkPhysicalD
 static weft_status find_devices(weft_plugin_driver *driver, weft_plugin_error *error)
 {
     vulkan_abilities disabled;
-    weft_status status = vulkan_abilities_parse(getenv("WEFT_VULKAN_DISABLE"), &disabled, error);
+    weft_status status =
+        vulkan_abilities_parse(platform_variable("WEFT_VULKAN_DISABLE"), &disabled, error);
     if (status == WEFT_OK)
         status = create_instance(driver, error);
     if (!driver->instance)
@@ -165,7 +170,7 @@ weft_status vulkan_driver_open(const weft_plugin_host *host, weft_plugin_driver 
         vulkan_driver_close(driver);
         return status;
     }
-    if (!vulkan_os_file_exists(driver->compiler_path))
+    if (!platform_exists(driver->compiler_path))
         note_missing_compiler(driver);
     *result = driver;
     *device_count = driver->adapter_count;

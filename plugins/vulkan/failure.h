@@ -3,11 +3,12 @@
 #define WEFT_VULKAN_FAILURE_H
 
 #include "api.h"
+#include "platform/system.h"
 
 #include <weft/plugin.h>
 
 /* Writes "cannot ACTION: CAUSE", and gives the status that fits a failed `result`. */
-__attribute__((format(printf, 3, 4))) weft_status
-vulkan_fail(weft_plugin_error *error, VkResult result, const char *action, ...);
+PLATFORM_PRINTF(3, 4)
+weft_status vulkan_fail(weft_plugin_error *error, VkResult result, const char *action, ...);
 
 #endif

@@ -1,7 +1,7 @@
 /* Makes pipelines, from GLSL or from their saved form. */
 #include "kernel.h"
 
-#include "os.h"
+#include "platform/libraries.h"
 #include "shaderc/compiler.h"
 #include "slots.h"
 
@@ -37,7 +37,7 @@ static uint64_t compute_checksum(const vulkan_adapter *adapter, const weft_compi
 }
 
 static void plan_arguments(const weft_plugin_device *device, const weft_compile_request *request,
-                           weft_plugin_kernel *kernel)
+                           uint32_t push_bytes, weft_plugin_kernel *kernel)
 {
     bool has_addresses = vulkan_has(device, ABILITY_ADDRESSES);
     kernel->group_items = request->group_size[0] * request->group_size[1] * request->group_size[2];
@@ -45,7 +45,7 @@ static void plan_arguments(const weft_plugin_device *device, const weft_compile_
     kernel->constant_bytes = request->constant_bytes;
     kernel->block_bytes =
         request->constant_bytes + (has_addresses ? 8 * request->binding_count : 0);
-    kernel->pushes_block = kernel->block_bytes <= device->adapter->target.max_push_constant_bytes;
+    kernel->pushes_block = kernel->block_bytes <= push_bytes;
     kernel->descriptor_count =
         (has_addresses ? 0 : request->binding_count) + (kernel->pushes_block ? 0 : 1);
     (void)snprintf(kernel->explanation, sizeof kernel->explanation,
@@ -134,8 +134,8 @@ static void append_cache_data(weft_plugin_device *device, weft_plugin_kernel *ke
 
 /* Takes over `binary`, which is NULL if there was no memory for it. */
 static weft_status create_kernel(weft_plugin_device *device, const weft_compile_request *request,
-                                 vulkan_binary *binary, weft_plugin_kernel **result,
-                                 weft_plugin_error *error)
+                                 vulkan_binary *binary, uint32_t push_bytes,
+                                 weft_plugin_kernel **result, weft_plugin_error *error)
 {
     weft_plugin_kernel *kernel = binary ? calloc(1, sizeof *kernel) : NULL;
     if (!kernel) {
@@ -143,7 +143,7 @@ static weft_status create_kernel(weft_plugin_device *device, const weft_compile_
         return vulkan_fail(error, VK_ERROR_OUT_OF_HOST_MEMORY, "build '%s'", request->name);
     }
     kernel->binary = binary;
-    plan_arguments(device, request, kernel);
+    plan_arguments(device, request, push_bytes, kernel);
     scaffold parts = {0};
     VkResult created = create_pipeline(device, kernel, &parts);
     if (created == VK_SUCCESS) {
@@ -160,11 +160,23 @@ static weft_status create_kernel(weft_plugin_device *device, const weft_compile_
     return VULKAN_STATUS(device, error, created, "build '%s'", request->name);
 }
 
+weft_status vulkan_kernel_create(weft_plugin_device *device, const weft_compile_request *request,
+                                 const void *code, size_t bytes, uint32_t push_bytes,
+                                 weft_plugin_kernel **result, weft_plugin_error *error)
+{
+    vulkan_binary *binary = malloc(sizeof *binary + bytes);
+    if (binary) {
+        *binary = (vulkan_binary){.code_bytes = bytes};
+        memcpy(binary->contents, code, bytes);
+    }
+    return create_kernel(device, request, binary, push_bytes, result, error);
+}
+
 weft_status vulkan_kernel_compile(weft_plugin_device *device, const weft_compile_request *request,
                                   weft_plugin_kernel **result, weft_plugin_error *error)
 {
     const char *cause;
-    vulkan_compile_function *compile = (vulkan_compile_function *)vulkan_os_library_symbol(
+    vulkan_compile_function *compile = (vulkan_compile_function *)platform_load_symbol(
         device->driver->compiler_path, VULKAN_COMPILE, &cause);
     if (!compile)
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
@@ -176,13 +188,10 @@ weft_status vulkan_kernel_compile(weft_plugin_device *device, const weft_compile
     weft_status status = compile(request, &device->adapter->float_controls, &code, &bytes, error);
     if (status != WEFT_OK)
         return status;
-    vulkan_binary *binary = malloc(sizeof *binary + bytes);
-    if (binary) {
-        *binary = (vulkan_binary){.code_bytes = bytes};
-        memcpy(binary->contents, code, bytes);
-    }
+    status = vulkan_kernel_create(device, request, code, bytes,
+                                  device->adapter->target.max_push_constant_bytes, result, error);
     free(code);
-    return create_kernel(device, request, binary, result, error);
+    return status;
 }
 
 weft_status vulkan_kernel_load(weft_plugin_device *device, const weft_compile_request *request,
@@ -201,7 +210,8 @@ weft_status vulkan_kernel_load(weft_plugin_device *device, const weft_compile_re
                                     request->name);
         }
     }
-    return create_kernel(device, request, copy, result, error);
+    return create_kernel(device, request, copy, device->adapter->target.max_push_constant_bytes,
+                         result, error);
 }
 
 weft_status vulkan_kernel_save(weft_plugin_device *device, weft_plugin_kernel *kernel,

@@ -20,4 +20,9 @@ struct weft_plugin_kernel {
     char explanation[128];
 };
 
+/* Makes a kernel of SPIR-V that was written for `push_bytes` of push constants. */
+weft_status vulkan_kernel_create(weft_plugin_device *device, const weft_compile_request *request,
+                                 const void *code, size_t bytes, uint32_t push_bytes,
+                                 weft_plugin_kernel **result, weft_plugin_error *error);
+
 #endif

@@ -32,6 +32,7 @@ static const weft_plugin plugin = {
     .event_destroy = vulkan_event_destroy,
     .memory_allocate_unified = vulkan_memory_allocate_unified,
     .device_sense = vulkan_device_sense,
+    .bundler = &vulkan_bundler,
 };
 
 const weft_plugin *weft_plugin_entry(uint32_t abi)

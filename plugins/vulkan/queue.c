@@ -8,7 +8,8 @@
  * The static functions are called under the queue's lock. wait_for_oldest() lets go of it. */
 #include "queue.h"
 
-#include "os.h"
+#include "platform/clock.h"
+#include "platform/threads.h"
 #include "slots.h"
 
 #include <stdlib.h>
@@ -55,7 +56,7 @@ static void end_oldest(weft_plugin_queue *queue, VkResult result)
     queue->oldest = batch->next;
     queue->running_count--;
     batch->result = result;
-    batch->ended_at = vulkan_os_seconds();
+    batch->ended_at = platform_seconds();
     release(queue, batch);
 }
 
@@ -86,7 +87,7 @@ static void submit_open(weft_plugin_queue *queue)
     vulkan_batch *batch = queue->open;
     queue->open = NULL;
     queue->is_due = false;
-    batch->submitted_at = vulkan_os_seconds();
+    batch->submitted_at = platform_seconds();
     VkResult result = vulkan_submission_submit(queue->device, &batch->submission);
     if (vulkan_notice(queue->device, result) != VK_SUCCESS) {
         batch->result = result;
@@ -135,7 +136,7 @@ static void make_due(weft_plugin_queue *queue)
     bool gathers =
         queue->running_count >= ENOUGH_RUNNING && vulkan_has(queue->device, ABILITY_BATCHING);
     if (gathers && !queue->has_feeder)
-        queue->has_feeder = vulkan_os_thread_start(&queue->feeder, feed, queue);
+        queue->has_feeder = platform_start_thread(&queue->feeder, feed, queue);
     if (gathers && queue->has_feeder) {
         queue->is_due = true;
         pthread_cond_signal(&queue->wake);

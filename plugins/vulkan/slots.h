@@ -30,6 +30,9 @@ weft_status vulkan_kernel_save(weft_plugin_device *device, weft_plugin_kernel *k
 const char *vulkan_kernel_explain(weft_plugin_device *device, weft_plugin_kernel *kernel);
 void vulkan_kernel_destroy(weft_plugin_device *device, weft_plugin_kernel *kernel);
 
+/* bundler.c */
+extern const weft_plugin_bundler vulkan_bundler;
+
 /* memory.c */
 weft_status vulkan_memory_allocate(weft_plugin_device *device, uint64_t bytes,
                                    weft_plugin_memory **memory, weft_plugin_error *error);

@@ -7,6 +7,8 @@
 #include "core/cache.h"
 
 #include "compiler/ir/ir.h"
+#include "platform/files.h"
+#include "platform/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -59,14 +61,14 @@ static header make_header(XXH128_hash_t key, const void *binary, size_t bytes)
 
 static char *make_path(const weft_context *context, XXH128_hash_t key)
 {
-    return system_format("%s/%x/%016" PRIx64 "%016" PRIx64 ".kernel", context->cache_folder,
-                         (unsigned)(key.high64 >> 60), key.high64, key.low64);
+    return platform_format("%s/%x/%016" PRIx64 "%016" PRIx64 ".kernel", context->cache_folder,
+                           (unsigned)(key.high64 >> 60), key.high64, key.low64);
 }
 
 /* The file holds code that this process will run, so another user's is not trusted. */
 static bool read_entry(const char *path, XXH128_hash_t key, char **data, size_t *bytes)
 {
-    if (system_read_private_file(path, FOLDER_BYTES, data, bytes) != 0 || *bytes < sizeof(header))
+    if (platform_read_private_file(path, FOLDER_BYTES, data, bytes) != 0 || *bytes < sizeof(header))
         return false;
     header expected = make_header(key, *data + sizeof expected, *bytes - sizeof expected);
     return memcmp(*data, &expected, sizeof expected) == 0;
@@ -106,8 +108,8 @@ typedef struct entries {
 static int note_entry(void *data, const char *path)
 {
     entries *all = data;
-    file_facts file;
-    if (system_examine(path, &file) != 0 || !file.is_regular)
+    platform_facts file;
+    if (platform_examine(path, &file) != 0 || !file.is_regular)
         return 0;
     if (all->count == all->capacity) {
         all->capacity = 2 * all->capacity + 64;
@@ -135,13 +137,13 @@ static int make_room(const char *folder, uint64_t bytes)
 {
     entries all = {0};
     int cause =
-        system_list_folder(folder, "????????????????????????????????.kernel*", note_entry, &all);
+        platform_list_folder(folder, "????????????????????????????????.kernel*", note_entry, &all);
     if (all.count)
         qsort(all.items, all.count, sizeof *all.items, newest_first);
     for (size_t i = 0; i < all.count; i++) {
         bytes += all.items[i].bytes;
         if (bytes > FOLDER_BYTES)
-            (void)remove(all.items[i].path);
+            (void)platform_remove(all.items[i].path);
         free(all.items[i].path);
     }
     free(all.items);
@@ -155,11 +157,11 @@ static int write_entry(char *path, XXH128_hash_t key, const void *binary, size_t
         return EFBIG;
     char *slash = strrchr(path, '/');
     *slash = '\0';
-    int cause = system_make_folder(path);
+    int cause = platform_make_folder(path);
     if (!cause)
         cause = make_room(path, sizeof head + bytes);
     *slash = '/';
-    return cause ? cause : system_replace_file(path, &head, sizeof head, binary, bytes);
+    return cause ? cause : platform_replace_file(path, &head, sizeof head, binary, bytes);
 }
 
 void cache_save(const weft_context *context, const device *where,

@@ -3,7 +3,10 @@
 
 #include "core/command.h"
 #include "core/device.h"
+#include "platform/environment.h"
+#include "platform/modules.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,7 +48,7 @@ void handle_adopt(handle *adopted)
 
 void handle_close(handle *closed)
 {
-    if (!closed || closed->context->generation != process_generation())
+    if (!closed || closed->context->generation != platform_generation())
         return;
     handle_adopt(closed);
     closed->close(closed);
@@ -53,7 +56,7 @@ void handle_close(handle *closed)
 
 weft_status context_read_number(const char *variable, const char *meaning, uint32_t *number)
 {
-    const char *value = system_variable(variable);
+    const char *value = platform_variable(variable);
     if (!value)
         return WEFT_OK;
     unsigned long long read = strtoull(value, NULL, 10);
@@ -65,18 +68,15 @@ weft_status context_read_number(const char *variable, const char *meaning, uint3
 
 static weft_status choose_cache_folder(weft_context *context, const char *given)
 {
-    const char *shared = system_variable("XDG_CACHE_HOME");
-    const char *home = system_variable("HOME");
     if (!given)
-        given = secure_getenv("WEFT_CACHE_DIR");
-    if (given && *given)
-        context->cache_folder = strdup(given);
-    else if (!given && shared && *shared == '/')
-        context->cache_folder = system_format("%s/weft", shared);
-    else if (!given && home)
-        context->cache_folder = system_format("%s/.cache/weft", home);
-    else
+        given = platform_variable_or_empty("WEFT_CACHE_DIR");
+    if (!given)
+        return platform_user_folder(PLATFORM_CACHE, "weft", &context->cache_folder) == ENOMEM
+                   ? FAIL_MEMORY()
+                   : WEFT_OK;
+    if (!*given)
         return WEFT_OK;
+    context->cache_folder = strdup(given);
     return context->cache_folder ? WEFT_OK : FAIL_MEMORY();
 }
 
@@ -92,11 +92,11 @@ weft_status weft_context_create(const weft_context_options *options, weft_contex
         return FAIL(WEFT_ERROR_ARGUMENT, "%d is not a weft_preference", (int)known.preference);
     limits lowered;
     TRY(limits_read(&lowered));
-    weft_context *made = process_prepare() ? malloc(sizeof *made) : NULL;
+    weft_context *made = platform_prepare_modules() ? malloc(sizeof *made) : NULL;
     if (!made)
         return FAIL_MEMORY();
     *made = (weft_context){
-        .generation = process_generation(),
+        .generation = platform_generation(),
         .threads = known.threads,
         .limits = lowered,
         .log = known.log ? known.log : log_nothing,
@@ -119,7 +119,7 @@ weft_status weft_context_create(const weft_context_options *options, weft_contex
     weft_status status = choose_cache_folder(made, known.cache_dir);
     if (status == WEFT_OK)
         status = plugins_load(made, known.plugin_path ? known.plugin_path
-                                                      : system_variable("WEFT_PLUGIN_PATH"));
+                                                      : platform_variable("WEFT_PLUGIN_PATH"));
     if (status == WEFT_OK)
         *context = made;
     else
@@ -129,7 +129,7 @@ weft_status weft_context_create(const weft_context_options *options, weft_contex
 
 void weft_context_destroy(weft_context *context)
 {
-    if (!context || context->generation != process_generation())
+    if (!context || context->generation != platform_generation())
         return;
     /* Any order will do, because each thing holds on to what it needs. */
     while (!list_is_empty(&context->handles))

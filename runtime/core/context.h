@@ -6,7 +6,11 @@
 #include "core/limits.h"
 #include "core/list.h"
 #include "core/system.h"
+#include "platform/modules.h"
 
+#include <weft/plugin.h>
+
+#include <pthread.h>
 #include <stdatomic.h>
 
 struct weft_context {
@@ -65,7 +69,7 @@ typedef weft_status launch_maker(weft_queue *queue, const weft_kernel *info,
 /* Fails in a forked child. */
 static inline weft_status context_check(const weft_context *context)
 {
-    if (context->generation == process_generation())
+    if (context->generation == platform_generation())
         return WEFT_OK;
     return FAIL(WEFT_ERROR_STATE, "this handle was made before a fork: a child process must create "
                                   "a context of its own");

@@ -3,6 +3,9 @@
 #include "core/device.h"
 
 #include "compiler/ir/ir.h"
+#include "platform/files.h"
+#include "platform/modules.h"
+#include "platform/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -59,11 +62,26 @@ static weft_status check_name(const weft_context *context, const char *name,
     return WEFT_OK;
 }
 
+static weft_status find_entry(const char *path, void **address, weft_plugin_error *error)
+{
+    static const char symbol[] = "weft_plugin_entry";
+    platform_facts file;
+    int cause = platform_examine(path, &file);
+    const char *words = cause ? strerror(cause) : "it is not a regular file";
+    if (!cause)
+        cause = file.is_regular ? platform_load_module(path, symbol, address, &words) : ENOEXEC;
+    if (cause == ENOMEM)
+        return WEFT_ERROR_MEMORY;
+    if (cause)
+        return REFUSE(error, "it cannot be loaded: %s", words);
+    return *address ? WEFT_OK : REFUSE(error, "it has no entry point %s()", symbol);
+}
+
 static weft_status read_table(const weft_context *context, const char *path, weft_plugin *slots,
                               weft_plugin_error *error)
 {
     void *symbol = NULL;
-    TRY(process_load(path, "weft_plugin_entry", &symbol, error));
+    TRY(find_entry(path, &symbol, error));
     const weft_plugin *table = ((const weft_plugin *(*)(uint32_t))symbol)(WEFT_PLUGIN_ABI);
     if (!table)
         return REFUSE(error, "its entry point returned no table");
@@ -87,7 +105,7 @@ static plugin *create_plugin(const weft_context *context, const char *path)
     if (!made)
         return NULL;
     char *strings = (char *)(made + 1);
-    char *stem = memcpy(strings + path_bytes, path, path_bytes - sizeof ".so");
+    char *stem = memcpy(strings + path_bytes, path, path_bytes - sizeof PLATFORM_MODULE_SUFFIX);
     made->info = (weft_plugin_info){
         .size = sizeof made->info,
         .name = strrchr(stem, '/') + 1,
@@ -105,7 +123,7 @@ static plugin *create_plugin(const weft_context *context, const char *path)
     return made;
 }
 
-static bool was_tried(const weft_context *context, const file_facts *file)
+static bool was_tried(const weft_context *context, const platform_facts *file)
 {
     for (size_t i = 0; i < context->plugin_count; i++)
         if (context->plugins[i]->file.device == file->device &&
@@ -117,8 +135,8 @@ static bool was_tried(const weft_context *context, const file_facts *file)
 static int try_file(void *data, const char *path)
 {
     weft_context *context = data;
-    file_facts file;
-    if (system_examine(path, &file) == 0 && was_tried(context, &file))
+    platform_facts file;
+    if (platform_examine(path, &file) == 0 && was_tried(context, &file))
         return 0;
     plugin **grown = realloc(context->plugins, (context->plugin_count + 1) * sizeof *grown);
     if (!grown)
@@ -160,8 +178,8 @@ static weft_status try_folder(weft_context *context, char *folder)
     if (!folder)
         return FAIL_MEMORY();
     int cause = 0;
-    if (*folder == '/')
-        cause = system_list_folder(folder, "*.so", try_file, context);
+    if (platform_is_absolute(folder))
+        cause = platform_list_folder(folder, "*" PLATFORM_MODULE_SUFFIX, try_file, context);
     else if (*folder)
         context_log(context, WEFT_LOG_WARNING,
                     "the plugin folder '%s' is ignored: its path must be absolute", folder);
@@ -175,20 +193,18 @@ static weft_status try_folder(weft_context *context, char *folder)
 weft_status plugins_load(weft_context *context, const char *path)
 {
     while (path && *path) {
-        size_t length = strcspn(path, ":");
+        size_t length = strcspn(path, PLATFORM_LIST_SEPARATOR);
         TRY(try_folder(context, strndup(path, length)));
-        path += length + (path[length] == ':');
+        path += length + (path[length] != '\0');
     }
-    char *library_folder = process_library_folder();
-    if (library_folder) {
-        char *installed = system_format("%s/weft", library_folder);
-        free(library_folder);
-        TRY(try_folder(context, installed));
-    } else if (errno == ENOMEM) {
+    char library_folder[PLATFORM_PATH_BYTES];
+    int cause = platform_library_folder(library_folder);
+    if (cause == ENOMEM)
         return FAIL_MEMORY();
-    } else {
+    if (cause)
         context_log(context, WEFT_LOG_WARNING, "cannot find the folder of libweft and its plugins");
-    }
+    else
+        TRY(try_folder(context, platform_format("%s/weft", library_folder)));
 
     context->plugin_infos = calloc(context->plugin_count + 1, sizeof *context->plugin_infos);
     if (!context->plugin_infos)

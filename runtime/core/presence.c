@@ -1,7 +1,9 @@
 /* Reads Linux's runtime power management, in /sys/bus/pci/devices/ADDRESS/power. */
 #include "core/presence.h"
 
-#include "core/system.h"
+#include "platform/environment.h"
+#include "platform/files.h"
+#include "platform/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -16,12 +18,12 @@ enum { IDLE_BEFORE_REST = 10, REST = 30, BETWEEN_FRUITLESS_RESTS = 600 };
 /* Gives 0 if the file starts with `start`, and otherwise -1 or why it cannot be read. */
 static int compare_file(const char *pci_address, const char *name, const char *start)
 {
-    const char *root = system_variable("WEFT_SENSOR_ROOT");
+    const char *root = platform_variable("WEFT_SENSOR_ROOT");
     char *path =
-        system_format("%s/sys/bus/pci/devices/%s/power/%s", root ? root : "", pci_address, name);
+        platform_format("%s/sys/bus/pci/devices/%s/power/%s", root ? root : "", pci_address, name);
     char *data = NULL;
     size_t bytes = 0;
-    int result = path ? system_read_file(path, 4096, &data, &bytes) : ENOMEM;
+    int result = path ? platform_read_file(path, 4096, &data, &bytes) : ENOMEM;
     if (result == 0 && (bytes < strlen(start) || memcmp(data, start, strlen(start)) != 0))
         result = -1;
     free(data);
@@ -39,7 +41,7 @@ static bool needs_rest(const presence *device, const char *pci_address, double n
 
 presence_state presence_check(presence *device, const char *pci_address, double now)
 {
-    if (!*pci_address)
+    if (PLATFORM_PICK(!*pci_address, true, true))
         return PRESENCE_AWAKE;
     /* This matches "suspending" too. */
     int status = compare_file(pci_address, "runtime_status", "suspend");

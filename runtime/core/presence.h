@@ -15,7 +15,7 @@ typedef enum presence_state {
     PRESENCE_GONE
 } presence_state;
 
-/* Starts as zeros. Times are those of system_seconds(). */
+/* Starts as zeros. Times are those of platform_seconds(). */
 typedef struct presence {
     bool was_seen, is_idle;
     double idle_since, last_read;

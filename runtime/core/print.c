@@ -1,8 +1,8 @@
 /* Turns the records of printf into text. */
 #include "core/sequence.h"
+#include "platform/text.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +28,21 @@ static const char *find_string(printer *p, uint64_t slot)
     return strnlen(start, room) < room ? start : arena_copy(p->out.memory, start, room);
 }
 
+/* Devices differ in the sign of the NaNs that they make. */
+static void print_real(printer *p, const char *format, double value)
+{
+    value = isnan(value) ? fabs(value) : value;
+    char usual[64], *digits = usual;
+    int length = platform_print_real(usual, sizeof usual, format, value);
+    if (length >= (int)sizeof usual) {
+        digits = arena_allocate(p->out.memory, (size_t)length + 1, 1);
+        length = platform_print_real(digits, (size_t)length + 1, format, value);
+    }
+    if (length < 0)
+        arena_fail(p->out.memory, WEFT_ERROR_MEMORY, "out of memory");
+    text_append(&p->out, digits, (size_t)length);
+}
+
 static void print_value(printer *p, const print_piece *piece, uint64_t slot)
 {
     char address[sizeof "0x" + 2 * sizeof slot];
@@ -40,9 +55,7 @@ static void print_value(printer *p, const print_piece *piece, uint64_t slot)
     } else if (piece->conversion == 'c') {
         text_print(&p->out, piece->format, (unsigned char)slot);
     } else if (ir_is_float(piece->type)) {
-        /* Devices differ in the sign of the NaNs that they make. */
-        double value = ir_bits_to_double(piece->type, bits);
-        text_print(&p->out, piece->format, isnan(value) ? fabs(value) : value);
+        print_real(p, piece->format, ir_bits_to_double(piece->type, bits));
     } else if (piece->conversion == 'd' || piece->conversion == 'i') {
         text_print(&p->out, piece->format, (long long)ir_bits_to_signed(piece->type, bits));
     } else {
@@ -73,9 +86,9 @@ static void deliver(const weft_context *context, const char *data, size_t bytes)
         (void)fwrite(data, 1, bytes, stdout);
 }
 
-/* The application's function is called with its own locale and rounding mode. */
+/* The application's function is called with its own rounding mode. */
 static weft_status print_batch(const weft_context *context, const compiler_unit *unit,
-                               const record_batch *batch, locale_t plain)
+                               const record_batch *batch)
 {
     arena memory = {0};
     printer p = {unit, .out = {.memory = &memory}};
@@ -83,9 +96,7 @@ static weft_status print_batch(const weft_context *context, const compiler_unit 
     for (size_t next = 0;
          status == WEFT_OK && (p.site = record_read(batch, unit, &next, &p.values));) {
         fenv_t saved = use_default_arithmetic();
-        locale_t own = uselocale(plain);
         status = arena_run(&memory, format_record, &p);
-        uselocale(own);
         fesetenv(&saved);
         if (status != WEFT_OK) {
             error_set("%s", memory.message);
@@ -112,11 +123,7 @@ weft_status print_records(const weft_context *context, const compiler_unit *unit
 {
     if (!batch->header.used)
         return WEFT_OK;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return FAIL_MEMORY();
-    weft_status status = print_batch(context, unit, batch, plain);
-    freelocale(plain);
+    weft_status status = print_batch(context, unit, batch);
     if (batch->header.dropped)
         tell_of_dropped(context, batch->header.dropped);
     if (!context->print)

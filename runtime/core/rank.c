@@ -1,6 +1,8 @@
 /* The selector "rank": deals a machine's best devices out to the processes that a launcher has
  * started on it. The processes never talk, so each must come to the same list by itself. */
 #include "core/device.h"
+#include "platform/environment.h"
+#include "platform/machine.h"
 
 typedef struct launcher {
     const char *rank, *count; /* The variables for this machine's processes. */
@@ -25,7 +27,7 @@ static weft_status read_seat(seat *own)
 {
     *own = (seat){.count = 1};
     for (size_t i = 0; i < COUNT_OF(launchers); i++) {
-        if (!system_variable(launchers[i].rank))
+        if (!platform_variable(launchers[i].rank))
             continue;
         own->variable = launchers[i].rank;
         if (launchers[i].count)
@@ -40,7 +42,7 @@ static weft_status read_seat(seat *own)
 static weft_status start_with_share(weft_context *context, plugin *cpu, uint32_t processes)
 {
     TRY(plugin_start(context, cpu));
-    uint32_t all = system_processors();
+    uint32_t all = platform_processors();
     if (context->threads || processes < 2 || cpu->device_count != 1 ||
         cpu->devices[0].info.software || cpu->devices[0].info.compute_units != all)
         return WEFT_OK;
@@ -99,7 +101,7 @@ weft_status device_choose_by_rank(weft_context *context, device_choice *choice)
 {
     seat own;
     TRY(read_seat(&own));
-    bool has_gpu = system_has_gpu();
+    bool has_gpu = platform_has_gpu();
     for (size_t i = 0; i < context->plugin_count; i++) {
         plugin *each = context->plugins[i];
         if (!each->started && each->slots.backend == WEFT_BACKEND_CPU)

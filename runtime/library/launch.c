@@ -6,6 +6,7 @@
  * some are in one queue, which keeps them apart. */
 #include "core/launch.h"
 #include "library/library.h"
+#include "platform/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,9 +79,9 @@ static weft_status bind_step(routine_launch *launch, preparation *p, size_t inde
     if (made->launch)
         return launch_set_args(made->launch, args);
     kernel *found = NULL;
-    double began = system_seconds();
+    double began = platform_seconds();
     TRY(library_find_kernel(library_of(launch->call.routine), &step->kernel, &found));
-    p->seconds += system_seconds() - began;
+    p->seconds += platform_seconds() - began;
     TRY(direct_launch_create(launch->queue, &found->info, &step->kernel.range, args,
                              step->operand_count, &made->launch));
     handle_adopt(&made->launch->handle);

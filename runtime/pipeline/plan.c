@@ -6,6 +6,7 @@
 #include "pipeline/plan.h"
 
 #include "compiler/passes/passes.h"
+#include "platform/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,11 +83,11 @@ static void make_ready(void *data)
 static weft_status work_on(weft_plan *plan, const device_choice *choice, void (*work)(void *data),
                            layout **l)
 {
-    double began = system_seconds();
+    double began = platform_seconds();
     fenv_t saved = use_default_arithmetic();
     weft_status status = pipeline_attempt(&(*l)->memory, work, &(planning){plan, choice, *l});
     fesetenv(&saved);
-    plan->info.compile_seconds += system_seconds() - began;
+    plan->info.compile_seconds += platform_seconds() - began;
     if (status != WEFT_OK) {
         destroy_layout(*l);
         *l = NULL;

@@ -3,6 +3,7 @@
 #include "tuning/history.h"
 
 #include "core/stored.h"
+#include "platform/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@ static char *make_path(const weft_context *context, uint64_t key)
 {
     if (!context->cache_folder)
         return NULL;
-    return system_format("%s/runs/%03x", context->cache_folder, (unsigned)(key % FILE_COUNT));
+    return platform_format("%s/runs/%03x", context->cache_folder, (unsigned)(key % FILE_COUNT));
 }
 
 static void save(const weft_context *context, const kernel_history *known)

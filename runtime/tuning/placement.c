@@ -103,12 +103,18 @@ static weft_status try_device(placement *p, device *wanted)
     return status;
 }
 
-/* The device that is nearest to hand says best what is wrong with the job. */
+/* The device that is nearest to hand says best what is wrong with the job. If that lacks a
+ * compiler, a software device is better than none. */
 static weft_status fall_back(placement *p)
 {
     device *home = p->tuner->home.device;
     if (p->current)
         return WEFT_OK;
+    if (home->lacks_compiler) {
+        device_choice other;
+        TRY(device_select(p->tuner->handle.context, "auto", &other));
+        home = other.device;
+    }
     for (const refusal *each = p->refusals; each; each = each->next)
         if (each->device == home)
             return FAIL(each->status, "%s", each->message);

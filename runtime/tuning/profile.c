@@ -3,6 +3,8 @@
 #include "tuning/profile.h"
 
 #include "core/stored.h"
+#include "platform/files.h"
+#include "platform/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -36,8 +38,8 @@ static uint64_t hash_hardware(const device *named)
 
 static char *make_path(const weft_context *context, const device *named)
 {
-    return system_format("%s/profiles/%s.%016" PRIx64, context->cache_folder, named->info.plugin,
-                         hash_hardware(named));
+    return platform_format("%s/profiles/%s.%016" PRIx64, context->cache_folder, named->info.plugin,
+                           hash_hardware(named));
 }
 
 device_sketch profile_load(const weft_context *context, const device *wanted)
@@ -103,10 +105,10 @@ size_t profile_list(const weft_context *context, const plugin *owner, device_ske
     char pattern[PLUGIN_MAX_NAME + sizeof ".0123456789abcdef"];
     (void)snprintf(pattern, sizeof pattern, "%s.????????????????", owner->info.name);
     char *folder =
-        context->cache_folder ? system_format("%s/profiles", context->cache_folder) : NULL;
+        context->cache_folder ? platform_format("%s/profiles", context->cache_folder) : NULL;
     listing all = {found, .room = room};
     if (folder)
-        (void)system_list_folder(folder, pattern, add_stored, &all);
+        (void)platform_list_folder(folder, pattern, add_stored, &all);
     free(folder);
     return all.count;
 }

@@ -3,6 +3,7 @@
 #include "tuning/tuner.h"
 
 #include "core/stored.h"
+#include "platform/machine.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -197,7 +198,9 @@ static weft_status find_cpu(weft_context *context, device **found)
         if (each->slots.backend != WEFT_BACKEND_CPU)
             continue;
         TRY(plugin_start(context, each));
-        if (each->device_count && device_class_of(context, each->devices) == CLASS_CPU)
+        /* One with no compiler still runs bundles, and they must not wait for other drivers. */
+        device_class class = device_class_of(context, each->devices);
+        if (class == CLASS_CPU || (class == CLASS_NO_COMPILER && !each->devices->info.software))
             *found = each->devices;
     }
     return WEFT_OK;
@@ -229,7 +232,7 @@ weft_status tuner_get(weft_context *context, tuner **found)
         return FAIL_MEMORY();
     *made = (tuner){
         .handle = {.context = context, .close = close_tuner},
-        .has_gpu = system_has_gpu(),
+        .has_gpu = platform_has_gpu(),
         .home = home,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };

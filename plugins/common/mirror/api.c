@@ -1,9 +1,11 @@
 /* Finds the shared calls under each vendor's names. */
 #include "plugins/common/mirror/api.h"
 
+#include "platform/libraries.h"
+
 void api_resolve(void *library, const char *symbol, void *slot, const char **missing)
 {
-    if (!os_resolve(library, symbol, slot) && !*missing)
+    if (!platform_resolve(library, symbol, slot) && !*missing)
         *missing = symbol;
 }
 

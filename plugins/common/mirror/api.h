@@ -4,6 +4,8 @@
 
 #include "plugins/common/mirror/os.h"
 
+#include <weft/plugin.h>
+
 #define SHARED_TYPE(name, cuda, hip, definition) typedef definition name;
 #include "plugins/common/mirror/api.def"
 

@@ -1,6 +1,8 @@
 /* One GPU: what both APIs say of it, opening it, and what its errors mean. */
 #include "plugins/common/mirror/device.h"
 
+#include "platform/libraries.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
@@ -28,26 +30,39 @@ static uint64_t private_limit(device_reader *from, uint64_t memory_bytes)
     return items ? memory_bytes / 2 / items : 0;
 }
 
-static weft_target read_target(device_reader *from, uint64_t memory_bytes)
+weft_target device_common_target(void)
 {
     return (weft_target){
         .size = sizeof(weft_target),
         .features = WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_LONG_INTEGER |
-                    WEFT_FEATURE_ATOMIC_OPERATIONS | WEFT_FEATURE_SIGNED_BYTE |
-                    (attribute(from, GPU_MAPS_HOST_MEMORY) ? WEFT_FEATURE_UNIFIED_MEMORY : 0),
+                    WEFT_FEATURE_ATOMIC_OPERATIONS | WEFT_FEATURE_SIGNED_BYTE,
         .traits = WEFT_TARGET_INT8 | WEFT_TARGET_INT16 | WEFT_TARGET_LONG_ATOMICS |
                   WEFT_TARGET_FUSED_FMA | WEFT_TARGET_EXACT_DIVISION | WEFT_TARGET_SUBNORMALS,
-        .max_group_items = attribute(from, GPU_MAX_GROUP_ITEMS),
-        .max_group_size = {attribute(from, GPU_MAX_GROUP_X), attribute(from, GPU_MAX_GROUP_Y),
-                           attribute(from, GPU_MAX_GROUP_Z)},
-        .max_group_count = {attribute(from, GPU_MAX_GRID_X), attribute(from, GPU_MAX_GRID_Y),
-                            attribute(from, GPU_MAX_GRID_Z)},
+        .max_group_items = 1024,
+        .max_group_size = {1024, 1024, 64},
+        .max_group_count = {UINT16_MAX, UINT16_MAX, UINT16_MAX},
         .preferred_group_items = PREFERRED_GROUP_ITEMS,
-        .local_memory_bytes = attribute(from, GPU_LOCAL_MEMORY),
-        .private_memory_bytes = private_limit(from, memory_bytes),
+        .local_memory_bytes = 48 << 10,
+        .private_memory_bytes = 64 << 10,
         .max_bindings = MAX_BINDINGS,
         .max_constant_bytes = MAX_CONSTANT_BYTES,
     };
+}
+
+static weft_target read_target(device_reader *from, uint64_t memory_bytes)
+{
+    weft_target target = device_common_target();
+    target.features |= attribute(from, GPU_MAPS_HOST_MEMORY) ? WEFT_FEATURE_UNIFIED_MEMORY : 0;
+    target.max_group_items = attribute(from, GPU_MAX_GROUP_ITEMS);
+    target.max_group_size[0] = attribute(from, GPU_MAX_GROUP_X);
+    target.max_group_size[1] = attribute(from, GPU_MAX_GROUP_Y);
+    target.max_group_size[2] = attribute(from, GPU_MAX_GROUP_Z);
+    target.max_group_count[0] = attribute(from, GPU_MAX_GRID_X);
+    target.max_group_count[1] = attribute(from, GPU_MAX_GRID_Y);
+    target.max_group_count[2] = attribute(from, GPU_MAX_GRID_Z);
+    target.local_memory_bytes = attribute(from, GPU_LOCAL_MEMORY);
+    target.private_memory_bytes = private_limit(from, memory_bytes);
+    return target;
 }
 
 /* A GPU works without one, and some virtual ones have none. */
@@ -91,7 +106,7 @@ gpu_result device_read(weft_plugin_device *device)
 
 /* The text keys saved kernels. The compiler is not loaded, so its file stands for its version: the
  * name has all of that in a toolkit, and the size tells releases apart where the name is short. */
-void device_note_compiler(weft_plugin_device *device, const os_file *file)
+void device_note_compiler(weft_plugin_device *device, const platform_library_file *file)
 {
     size_t length = strlen(device->driver_text);
     device->description.lacks_compiler = !file;

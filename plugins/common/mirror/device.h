@@ -3,6 +3,7 @@
 #ifndef WEFT_MIRROR_DEVICE_H
 #define WEFT_MIRROR_DEVICE_H
 
+#include "platform/libraries.h"
 #include "plugins/common/gpu.h"
 #include "plugins/common/mirror/program.h"
 
@@ -147,6 +148,9 @@ weft_status driver_fail(const weft_plugin_driver *driver, gpu_result result, con
 
 /* ---- device.c ---- */
 
+/* What every GPU of either vendor can do. */
+weft_target device_common_target(void);
+
 /* Fills in a device that knows only its driver and its index, without opening it. */
 gpu_result device_read(weft_plugin_device *device);
 
@@ -154,7 +158,7 @@ gpu_result device_read(weft_plugin_device *device);
 uint32_t device_read_number(device_reader *from, unsigned number);
 
 /* Adds a compiler's file to driver_text. With NULL, the device lacks one, as no_compiler says. */
-void device_note_compiler(weft_plugin_device *device, const os_file *file);
+void device_note_compiler(weft_plugin_device *device, const platform_library_file *file);
 
 weft_status device_open(weft_plugin_driver *driver, uint32_t index, weft_plugin_device **device,
                         weft_plugin_error *error);

@@ -4,9 +4,10 @@
 #define WEFT_VULKAN_COMPILER_H
 
 #include "../adapter.h"
+#include "platform/libraries.h"
 
 /* From the plugin's folder. */
-#define VULKAN_COMPILER_FILE "vulkan/shaderc.so"
+#define VULKAN_COMPILER_FILE "vulkan/shaderc" PLATFORM_MODULE_SUFFIX
 #define VULKAN_COMPILE "weft_vulkan_compile"
 
 /* Turns GLSL into SPIR-V whose entry, "main", has the given controls. The caller frees `code`. */

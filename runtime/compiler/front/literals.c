@@ -1,7 +1,7 @@
 /* Numbers and strings, from their spellings to values. */
 #include "compiler/front/parser.h"
+#include "platform/text.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,11 +15,9 @@ static _Noreturn void fail_number(parser *p, const token *number, const char *ki
 /* Rounds once, to float or to double, whatever the process's locale. */
 static double read_float(parser *p, const char *digits, bool is_single, char **end)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    double value;
+    if (!platform_read_real(digits, is_single, &value, end))
         arena_fail(p->memory, WEFT_ERROR_MEMORY, "out of memory");
-    double value = is_single ? strtof_l(digits, end, plain) : strtod_l(digits, end, plain);
-    freelocale(plain);
     return value;
 }
 

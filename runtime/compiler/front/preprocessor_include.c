@@ -1,5 +1,6 @@
 /* Finds the file of an #include: for "name" beside the includer, and then in each -I folder. */
 #include "compiler/front/preprocessor.h"
+#include "platform/paths.h"
 
 #include <string.h>
 
@@ -8,11 +9,12 @@ static const char *plain_path(arena *memory, const char *path)
 {
     char *plain = arena_allocate(memory, strlen(path) + 2, 1);
     size_t length = 0;
-    if (*path == '/')
+    if (strspn(path, PLATFORM_SEPARATORS))
         plain[length++] = '/';
     size_t fixed = length; /* What ".." cannot take back. */
-    for (path += strspn(path, "/"); *path; path += strspn(path, "/")) {
-        size_t part = strcspn(path, "/");
+    for (path += strspn(path, PLATFORM_SEPARATORS); *path;
+         path += strspn(path, PLATFORM_SEPARATORS)) {
+        size_t part = strcspn(path, PLATFORM_SEPARATORS);
         bool goes_up = part == 2 && path[0] == '.' && path[1] == '.';
         if (goes_up && length > fixed) {
             for (length--; length > fixed && plain[length - 1] != '/';)
@@ -59,7 +61,7 @@ static bool try_folder(preprocessor *self, const char *folder, size_t folder_len
                        const char *name, included_file *file)
 {
     const front_request *request = self->state->request;
-    bool needs_slash = folder_length > 0 && folder[folder_length - 1] != '/';
+    bool needs_slash = folder_length > 0 && !strchr(PLATFORM_SEPARATORS, folder[folder_length - 1]);
     file->path = arena_format(self->memory, "%.*s%s%s", (int)folder_length, folder,
                               needs_slash ? "/" : "", name);
     return request->read(request->read_user, self->memory, file->path, &file->data, &file->bytes);
@@ -67,11 +69,9 @@ static bool try_folder(preprocessor *self, const char *folder, size_t folder_len
 
 static bool search(preprocessor *self, const char *name, const char *includer, included_file *file)
 {
-    if (name[0] == '/')
+    if (platform_is_rooted(name))
         return try_folder(self, "", 0, name, file);
-    const char *slash = includer ? strrchr(includer, '/') : NULL;
-    if (includer &&
-        try_folder(self, includer, slash ? (size_t)(slash - includer) + 1 : 0, name, file))
+    if (includer && try_folder(self, includer, platform_folder_length(includer), name, file))
         return true;
     const compilation_private *options = self->state->private_state;
     for (size_t i = 0; i < options->include_folders.count; i++) {

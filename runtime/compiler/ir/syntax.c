@@ -1,7 +1,8 @@
 /* The words, defaults and number formats of the IR's text. */
 #include "compiler/ir/syntax.h"
 
-#include <locale.h>
+#include "platform/text.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,43 +94,29 @@ bool ir_implies_break(const ir_node *construct)
     return construct->op != IR_LOOP && construct->results.count == 0;
 }
 
-/* Returns the thread's own locale, for leave_c_locale(). */
-static locale_t enter_c_locale(arena *memory)
+static uint64_t read_float(arena *memory, ir_type type, bool is_single, const char *start,
+                           char **end)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    double value;
+    if (!platform_read_real(start, is_single, &value, end))
         arena_fail(memory, WEFT_ERROR_MEMORY, "out of memory while compiling");
-    return uselocale(plain);
-}
-
-static void leave_c_locale(locale_t previous)
-{
-    freelocale(uselocale(previous));
-}
-
-static uint64_t read_float(ir_type type, const char *start, char **end)
-{
-    return ir_bits_from_double(type, type == IR_F32 ? strtof(start, end) : strtod(start, end));
+    return ir_bits_from_double(type, value);
 }
 
 uint64_t ir_read_float(arena *memory, ir_type type, const char *start, char **end)
 {
-    locale_t previous = enter_c_locale(memory);
-    uint64_t bits = read_float(type, start, end);
-    leave_c_locale(previous);
-    return bits;
+    return read_float(memory, type, type == IR_F32, start, end);
 }
 
 void ir_format_float(arena *memory, ir_type type, uint64_t bits, char out[40])
 {
-    locale_t previous = enter_c_locale(memory);
     for (int digits = type == IR_F64 ? 15 : 6; digits <= 17; digits++) {
-        (void)snprintf(out, 40, "%.*g", digits, ir_bits_to_double(type, bits));
-        if (read_float(type, out, NULL) == bits &&
-            ir_bits_from_double(type, strtod(out, NULL)) == bits)
+        if (platform_print_real(out, 40, "%.*g", digits, ir_bits_to_double(type, bits)) < 0)
+            arena_fail(memory, WEFT_ERROR_MEMORY, "out of memory while compiling");
+        if (ir_read_float(memory, type, out, NULL) == bits &&
+            read_float(memory, type, false, out, NULL) == bits)
             break;
     }
-    leave_c_locale(previous);
 }
 
 struct ir_name_entry {

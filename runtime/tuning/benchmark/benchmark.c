@@ -1,4 +1,5 @@
 /* Runs the tasks that a filter chooses, and shares the time among them. */
+#include "platform/clock.h"
 #include "tuning/benchmark/measure.h"
 
 #include <math.h>
@@ -107,7 +108,7 @@ static weft_status tick(void *data)
 {
     agenda *work = data;
     if (work->options.progress && !work->is_cancelled) {
-        double part = fmin((system_seconds() - work->task_began) / work->task_seconds, 1);
+        double part = fmin((platform_seconds() - work->task_began) / work->task_seconds, 1);
         double done = (work->weight_done + part * work->task->weight) / work->weight;
         work->is_cancelled =
             !work->options.progress(work->options.progress_user, work->task->name, done);
@@ -120,7 +121,7 @@ static weft_status attempt(agenda *work, venue *place, task_id id, record record
 {
     TRY(check_applies(task_get(id), place->device));
     work->task = task_get(id);
-    work->task_began = system_seconds();
+    work->task_began = platform_seconds();
     double left = work->deadline - work->task_began;
     work->task_seconds = fmax(left * work->task->weight / (work->weight - work->weight_done), 1e-6);
     allowance given = {work->task_seconds, work->deadline, tick, work};
@@ -192,7 +193,7 @@ weft_status weft_benchmark_run(weft_context *context, const char *selector,
     REQUIRE(result);
     *result = NULL;
     REQUIRE_CONTEXT(context);
-    double began = system_seconds();
+    double began = platform_seconds();
     agenda work = {0};
     TRY(read_options(&work, options));
     work.deadline = began + work.options.seconds;
@@ -205,7 +206,7 @@ weft_status weft_benchmark_run(weft_context *context, const char *selector,
         made->info =
             (weft_benchmark){sizeof made->info, &choice.device->info, .measurements = made->listed};
         run_tasks(&work, &place, made);
-        made->info.seconds = system_seconds() - began;
+        made->info.seconds = platform_seconds() - began;
         handle_open(&made->handle, context, close_benchmark);
         *result = &made->info;
     }

@@ -4,6 +4,8 @@
  * is bisected around its break-even sizes. */
 #include "tuning/benchmark/measure.h"
 
+#include "platform/clock.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -40,7 +42,7 @@ static double compile_seconds(const climb *state)
 static double seconds_left(const climb *state)
 {
     double end = state->began + state->given->seconds + compile_seconds(state);
-    return fmin(end, state->given->deadline) - system_seconds();
+    return fmin(end, state->given->deadline) - platform_seconds();
 }
 
 static weft_status race(climb *state, size_t count, const effort *wanted)
@@ -271,7 +273,8 @@ weft_status measure(venue *place, task_id id, const allowance *given, double flo
                     record *result)
 {
     climb state = {
-        place, id, task_get(id), given, system_seconds(), place->compile_seconds, .result = result};
+        place,           id, task_get(id), given, platform_seconds(), place->compile_seconds,
+        .result = result};
     weft_status status = run_climb(&state, float_peak);
     leave_size(&state);
     result->info.curve_count = result->times.count;

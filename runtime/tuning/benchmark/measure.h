@@ -17,7 +17,7 @@ typedef struct record {
 
 typedef struct allowance {
     double seconds;       /* For the task, apart from compiling. */
-    double deadline;      /* Of the whole benchmark, on the clock of system_seconds(). */
+    double deadline;      /* Of the whole benchmark, on the clock of platform_seconds(). */
     timed_function *tick; /* Called often. Its failure ends the measuring. */
     void *tick_data;
 } allowance;

@@ -2,7 +2,7 @@
 #include "tuning/benchmark/timing.h"
 
 #include "core/error.h"
-#include "core/system.h"
+#include "platform/clock.h"
 
 #include <math.h>
 
@@ -13,10 +13,10 @@
 
 static weft_status time_batch(contender *timed, uint64_t runs, double *each)
 {
-    double began = system_seconds();
+    double began = platform_seconds();
     for (uint64_t run = 0; run < runs; run++)
         TRY(timed->run(timed->data));
-    double seconds = system_seconds() - began;
+    double seconds = platform_seconds() - began;
     timed->spent += seconds;
     *each = fmax(seconds / (double)runs, LEAST_SECONDS);
     timed->fastest = timed->fastest ? fmin(timed->fastest, *each) : *each;

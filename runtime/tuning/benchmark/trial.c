@@ -4,6 +4,8 @@
 #include "tuning/benchmark/trial.h"
 
 #include "core/command.h"
+#include "platform/clock.h"
+#include "platform/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -99,7 +101,7 @@ static weft_status make_data(trial *made, weft_context *context)
     }
     size_t bytes = made->problem.output * sizeof(float);
     TRY(weft_buffer_create(context, bytes, &made->output));
-    made->expected = system_allocate(bytes);
+    made->expected = platform_allocate(bytes);
     if (!made->expected)
         return FAIL_MEMORY();
     TRY(trial_run_scalar(made));
@@ -159,9 +161,9 @@ static weft_status rehearse(trial *made, double *seconds)
     for (size_t index = 0; index < count_inputs(&made->problem); index++)
         TRY(bring(made, made->inputs[index], INTENT_READ));
     TRY(bring(made, made->output, INTENT_CHANGE));
-    double began = system_seconds();
+    double began = platform_seconds();
     TRY(weft_launch_run(made->launch));
-    *seconds = system_seconds() - began;
+    *seconds = platform_seconds() - began;
     return WEFT_OK;
 }
 
@@ -169,20 +171,20 @@ weft_status trial_open(trial *made, venue *place, task_id id, size_t scale)
 {
     *made = (trial){.task = task_get(id), .device = place->device};
     made->problem = made->task->pose(scale, place->device);
-    double began = system_seconds();
+    double began = platform_seconds();
     TRY(make_data(made, place->context));
-    made->host_seconds = system_seconds() - began;
+    made->host_seconds = platform_seconds() - began;
 
-    began = system_seconds();
+    began = platform_seconds();
     TRY(create_launch(made, place, id));
-    place->compile_seconds += system_seconds() - began;
+    place->compile_seconds += platform_seconds() - began;
 
     double first_seconds, second_seconds;
     TRY(rehearse(made, &first_seconds));
-    began = system_seconds();
+    began = platform_seconds();
     TRY(compare_output(made));
     TRY(reset_output(made));
-    made->host_seconds += system_seconds() - began;
+    made->host_seconds += platform_seconds() - began;
     TRY(rehearse(made, &second_seconds));
     /* Some drivers put off compiling until the first launch. */
     if (first_seconds > 2 * second_seconds)
@@ -197,7 +199,7 @@ void trial_close(trial *opened)
         weft_buffer_destroy(opened->inputs[index]);
     weft_buffer_destroy(opened->output);
     if (opened->expected)
-        system_free(opened->expected, opened->problem.output * sizeof(float));
+        platform_free(opened->expected, opened->problem.output * sizeof(float));
     *opened = (trial){0};
 }
 
