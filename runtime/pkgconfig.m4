@@ -1,5 +1,5 @@
 # WEFT_PKGCONFIG_FOLDERS sets the folders of weft.pc. They start from that file's own place, so an
-# installed tree may be moved. /usr never is, and stays plain so that pkg-config leaves out its flags.
+# installed tree may be moved. /usr never is, and stays plain so that pkg-config drops its flags.
 AC_DEFUN([WEFT_PKGCONFIG_FOLDERS], [
 weft_expand() (
     test "$prefix" != NONE || prefix=$ac_default_prefix

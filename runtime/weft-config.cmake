@@ -60,6 +60,11 @@ function(weft_add_kernels target source)
     VERBATIM)
   target_sources(${target} PRIVATE "${stem}.c" "${stem}.h")
   target_include_directories(${target} PRIVATE "${folder}")
-  # The property, since target_link_libraries() would force its style of call on the project.
+  # Properties, since target_link_libraries() would force its style of call on the project.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Weft::weft)
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "STATIC|OBJECT")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+                 "$<LINK_ONLY:Weft::weft>")
+  endif()
 endfunction()

@@ -11,7 +11,7 @@ acme.so: acme.c
 check: acme.so
 	WEFT_PLUGIN_PATH='$(CURDIR)' $(weft) conform --device acme $(CONFORM_FLAGS)
 
-# `install` makes a new file. Writing over the old one would crash the processes that have it loaded.
+# `install` makes a new file. Writing over the old one would crash a process that has it loaded.
 install: acme.so
 	install -D -m 644 acme.so $(DESTDIR)$(plugindir)/acme.so
 

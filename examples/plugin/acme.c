@@ -3,7 +3,7 @@
  * The Acme accelerator is played by this machine: its toolchain is `cc`, its cores are threads, its
  * memory is the heap, and its sensors are the kernel's. Weft does all that concerns OpenCL C, and
  * hands over plain C in which one call runs one work-group. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <weft/plugin.h>
 
 #include <dlfcn.h>
@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #define OUT_OF_MEMORY(error) weft_plugin_fail(error, WEFT_ERROR_MEMORY, "out of memory")
+#define TEMPORARY_FILE "/tmp/acme-XXXXXX"
 
 enum { MAX_CORES = 8, MAX_BINDINGS = 64, ALIGNMENT = 128 };
 
@@ -88,6 +89,17 @@ static bool run(char *const command[], const char *input, char *output, size_t o
     if (out)
         (void)fclose(out);
     return status == 0;
+}
+
+/* Fills in the name's XXXXXX. */
+static weft_status create_file(char *path, const void *data, size_t bytes, weft_plugin_error *error)
+{
+    int file = mkostemp(path, O_CLOEXEC);
+    if (file < 0)
+        return weft_plugin_fail(error, WEFT_ERROR_DEVICE, "cannot create %s: %m", path);
+    bool is_whole = write(file, data, bytes) == (ssize_t)bytes;
+    close(file);
+    return is_whole ? WEFT_OK : weft_plugin_fail(error, WEFT_ERROR_DEVICE, "cannot fill %s", path);
 }
 
 /* ---- The driver and its device ---- */
@@ -223,32 +235,20 @@ static weft_status open_library(const char *path, const weft_compile_request *re
     return WEFT_OK;
 }
 
-/* Without a binary, it compiles one. */
-static weft_status kernel_load(weft_plugin_device *device, const weft_compile_request *request,
-                               const void *binary, size_t bytes, weft_plugin_kernel **kernel,
-                               weft_plugin_error *error)
-{
-    (void)device;
-    char path[] = P_tmpdir "/acme-XXXXXX";
-    char *compile[] = {"cc", "-std=c11", "-O2", "-shared", "-fPIC", "-o",
-                       path, "-xc",      "-",   "-lm",     NULL};
-    int file = mkostemp(path, O_CLOEXEC);
-    if (file < 0)
-        return weft_plugin_fail(error, WEFT_ERROR_DEVICE, "cannot create %s: %m", path);
-    weft_status status = WEFT_ERROR_DEVICE;
-    if (binary && write(file, binary, bytes) != (ssize_t)bytes)
-        weft_plugin_fail(error, status, "cannot write all of %s", path);
-    else if (binary || run(compile, request->source, error->message, sizeof error->message))
-        status = open_library(path, request, kernel, error);
-    close(file);
-    unlink(path);
-    return status;
-}
-
 static weft_status kernel_compile(weft_plugin_device *device, const weft_compile_request *request,
                                   weft_plugin_kernel **kernel, weft_plugin_error *error)
 {
-    return kernel_load(device, request, NULL, 0, kernel, error);
+    (void)device;
+    char path[] = TEMPORARY_FILE;
+    char *command[] = {"cc", "-std=c11", "-O2", "-shared", "-fPIC", "-o",
+                       path, "-xc",      "-",   "-lm",     NULL};
+    weft_status status = create_file(path, "", 0, error);
+    if (status == WEFT_OK)
+        status = run(command, request->source, error->message, sizeof error->message)
+                     ? open_library(path, request, kernel, error)
+                     : WEFT_ERROR_DEVICE;
+    unlink(path);
+    return status;
 }
 
 /* Weft keeps these bytes in its cache, and gives them to kernel_load in a later process. */
@@ -259,6 +259,19 @@ static weft_status kernel_save(weft_plugin_device *device, weft_plugin_kernel *k
     *binary = kernel->binary;
     *bytes = kernel->binary_bytes;
     return WEFT_OK;
+}
+
+static weft_status kernel_load(weft_plugin_device *device, const weft_compile_request *request,
+                               const void *binary, size_t bytes, weft_plugin_kernel **kernel,
+                               weft_plugin_error *error)
+{
+    (void)device;
+    char path[] = TEMPORARY_FILE;
+    weft_status status = create_file(path, binary, bytes, error);
+    if (status == WEFT_OK)
+        status = open_library(path, request, kernel, error);
+    unlink(path);
+    return status;
 }
 
 /* ---- Dispatch. With no queue slots it may block, and Weft supplies the thread for that. ---- */

@@ -30,8 +30,8 @@ width=37 height=23 steps=30
 # simulate RANKS FILE
 simulate() {
     rm -f trace
-    isolated mpirun -x WEFT_TRACE="$PWD/trace" --oversubscribe --bind-to none --timeout 600 -n "$1" \
-        ./heat $width $height $steps "$2" >report 2>&1 </dev/null
+    isolated mpirun -x WEFT_TRACE="$PWD/trace" --oversubscribe --bind-to none --timeout 600 \
+        -n "$1" ./heat $width $height $steps "$2" >report 2>&1 </dev/null
 }
 
 # expect_calls COUNT SLOT: so many processes made that call, with success.

@@ -14,7 +14,8 @@ if readelf -d acme.so | grep libweft; then
     fail "the plugin links libweft"
 fi
 
-filters='--filter memory/sub_buffers --filter ranges/queries --filter control/barriers_after --filter teardown/saved --filter sensors/'
+filters='--filter memory/sub_buffers --filter ranges/queries --filter control/barriers_after'
+filters="$filters --filter teardown/saved --filter sensors/"
 [ "${1:-}" != all ] || filters=
 "$MAKE" check CONFORM_FLAGS="$filters" >report || fail "it does not conform: $(cat report)"
 cat report
