@@ -2,6 +2,8 @@
 #include "core/device.h"
 
 #include "compiler/compiler.h"
+#include "platform/clock.h"
+#include "platform/environment.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,7 +117,7 @@ weft_status plugin_start(weft_context *context, plugin *wanted)
         return WEFT_OK;
     plugin_trace(wanted);
     uint32_t count = 0;
-    double began = system_seconds();
+    double began = platform_seconds();
     weft_plugin_fail(&wanted->reason, WEFT_OK, "its driver did not start");
     weft_status status =
         wanted->slots.driver_open(&wanted->host, &wanted->driver, &count, &wanted->reason);
@@ -128,7 +130,7 @@ weft_status plugin_start(weft_context *context, plugin *wanted)
         return FAIL(status, "cannot start the plugin '%s': %s", wanted->info.name,
                     wanted->info.reason);
     wanted->started = true;
-    wanted->start_seconds = system_seconds() - began;
+    wanted->start_seconds = platform_seconds() - began;
     context->device_changes++;
     if (status == WEFT_OK)
         wanted->reason.message[0] = '\0';
@@ -259,14 +261,14 @@ static weft_status find_named(weft_context *context, const char *selector, devic
 bool selector_is_auto(const char *selector)
 {
     if (!selector)
-        selector = system_variable("WEFT_DEVICE");
+        selector = platform_variable("WEFT_DEVICE");
     return !selector || strcmp(selector, "auto") == 0;
 }
 
 static bool selector_is_rank(const char *selector)
 {
     if (!selector)
-        selector = system_variable("WEFT_DEVICE");
+        selector = platform_variable("WEFT_DEVICE");
     return selector && strcmp(selector, "rank") == 0;
 }
 
@@ -284,7 +286,7 @@ weft_status device_look_up(weft_context *context, const char *selector, device_c
 {
     const char *source = selector ? "the selector" : "WEFT_DEVICE";
     if (!selector)
-        selector = system_variable("WEFT_DEVICE");
+        selector = platform_variable("WEFT_DEVICE");
     bool is_rank = selector_is_rank(selector);
     if (selector && !is_rank && !selector_is_auto(selector)) {
         (void)snprintf(choice->reason, sizeof choice->reason, "%s is '%s'", source, selector);
@@ -335,14 +337,14 @@ static weft_status open_once(weft_context *context, device *wanted)
                     wanted->id, MAX_MEMORIES);
     PLUGIN_ERROR(error);
     uint32_t index = (uint32_t)(wanted - wanted->plugin->devices);
-    double began = system_seconds();
+    double began = platform_seconds();
     weft_status status =
         wanted->slots->device_open(wanted->plugin->driver, index, &wanted->opened, &error);
     if (status != WEFT_OK)
         return FAIL(status, "cannot open %s: %s", wanted->id, error.message);
     wanted->place = wanted->uses_host_memory ? PLACE_HOST : UINT64_C(1) << ++context->memory_count;
     wanted->is_open = true;
-    wanted->open_seconds = system_seconds() - began;
+    wanted->open_seconds = platform_seconds() - began;
     context->device_changes++;
     return WEFT_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "core/context.h"
 #include "core/presence.h"
+#include "platform/files.h"
 
 enum { PLUGIN_MAX_NAME = 32 };
 
@@ -13,7 +14,7 @@ typedef struct plugin {
     weft_plugin untraced;  /* The plugin's own table, once WEFT_TRACE has put wrappers in that. */
     weft_plugin_bundler traced_bundler;
     weft_plugin_host host;
-    file_facts file;
+    platform_facts file;
     weft_plugin_error reason;
     bool started;
     double start_seconds;

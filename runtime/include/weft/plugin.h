@@ -45,7 +45,9 @@ typedef struct weft_plugin_error {
 } weft_plugin_error;
 
 /* Writes the cause of a failure, and returns `status`. */
-#if defined(__GNUC__)
+#if defined(__MINGW_PRINTF_FORMAT)
+__attribute__((format(__MINGW_PRINTF_FORMAT, 3, 4)))
+#elif defined(__GNUC__)
 __attribute__((format(printf, 3, 4)))
 #endif
 static inline weft_status
