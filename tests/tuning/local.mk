@@ -13,10 +13,9 @@ TESTS += %D%/tuning
 	%D%/self_test.c \
 	%D%/work.c \
 	runtime/core/stored.c \
-	runtime/core/system.c \
 	runtime/tuning/profile.c \
 	tests/core/fixture.c tests/core/fixture.h
 %C%_tuning_CPPFLAGS = $(test_cpp_flags) $(XXHASH_CFLAGS)
 %C%_tuning_LDFLAGS = $(test_link_flags)
-%C%_tuning_LDADD = libweft.la $(CRITERION_LIBS) $(XXHASH_LIBS) -ldl -lm
+%C%_tuning_LDADD = platform/libplatform.la libweft.la $(CRITERION_LIBS) $(XXHASH_LIBS) -lm
 EXTRA_%C%_tuning_DEPENDENCIES = tests/core/mock.la
