@@ -1,7 +1,5 @@
 # `make rpm` builds this from the release archive. The names of the dependencies are Fedora's.
 
-# Fedora has no package of Chart.js. Name a copy, or the dashboard has no charts.
-%{!?chart_js:%global chart_js %{_datadir}/javascript/chart.js/chart.min.js}
 # For a system whose rpm lacks systemd's macros.
 %{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
 %{!?_sysusersdir:%global _sysusersdir %{_prefix}/lib/sysusers.d}
@@ -98,7 +96,8 @@ Suggests:       rocm-hip
 %global _configure ../configure
 mkdir -p build
 cd build
-%configure --docdir=%{_docdir}/weft CHART_JS=%{chart_js} %{?fedora:SHADERC_LIBS=-lshaderc_shared}
+%configure --docdir=%{_docdir}/weft LT_SYS_LIBRARY_PATH=%{_libdir} \
+    %{?fedora:SHADERC_LIBS=-lshaderc_shared}
 %make_build
 
 %install

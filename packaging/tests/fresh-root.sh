@@ -78,7 +78,8 @@ boot() {
     [[ -d /run/systemd/system ]] || options+=(--keep-unit)
     cp "$here/life-cycle.sh" "$source"/examples/{saxpy.cl,vector_add.c} "$root/check"
     unshare --mount systemd-nspawn "${options[@]}" --directory "$root" -- \
-        systemd.run=/check/life-cycle.sh systemd.show_status=false </dev/null || true
+        systemd.run=/check/life-cycle.sh systemd.show_status=false systemd.log_level=crit \
+        </dev/null || true
     [[ -e $root/check/passed ]] || fail "the packages failed"
 }
 

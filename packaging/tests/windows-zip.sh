@@ -41,8 +41,8 @@ until url=$(grep -o 'http://[0-9.:]*' log); do
     kill -0 $! || fail "the daemon stopped: $(cat log)"
     sleep 0.2
 done
-curl -sSf "$url/" | cmp - "$top/bin/web/index.html"
+curl -sSf "$url/" | cmp - "$top/share/weft/web/index.html"
 # This machine has the same Chart.js where the build found it, so the zip's copy gets a mark.
-echo '// The copy in the zip.' >>"$top/bin/web/chart.js"
-curl -sSf "$url/chart.js" | cmp - "$top/bin/web/chart.js"
+echo '// The copy in the zip.' >>"$top/share/weft/web/chart.js"
+curl -sSf "$url/chart.js" | cmp - "$top/share/weft/web/chart.js"
 echo "$1 passed"

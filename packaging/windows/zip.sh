@@ -49,10 +49,8 @@ find "$top/bin" \( -name '*.exe' -o -name '*.dll' \) -exec "$STRIP" {} +
     (cd "$libraries/built" && grep -H '' -- * | sed 's/:/ /')
 } >"$licences/sources.txt"
 
-# The daemon looks beside itself for the dashboard, wherever the zip is unpacked.
 if [[ -d $top/share/weft/web ]]; then
-    mv "$top/share/weft/web" "$top/bin"
-    cp "$chart_js" "$top/bin/web/chart.js"
+    cp "$chart_js" "$top/share/weft/web/chart.js"
     cp /usr/share/doc/libjs-chart.js/copyright "$licences/chart.js.txt"
 fi
 
