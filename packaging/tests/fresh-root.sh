@@ -67,7 +67,7 @@ make_repositories() {
     apt-get install -qq -y --download-only --no-install-recommends -o APT::Sandbox::User=root \
         -o Dir::State::status="$root/var/lib/dpkg/status" -o Debug::NoLocking=true \
         -o Dir::Cache="$work" -o Dir::Cache::archives="$root/check/first" "${packages[@]}" \
-        curl jq openssl gcc libc6-dev pkgconf mesa-vulkan-drivers pocl-opencl-icd
+        curl jq openssl gcc libc6-dev make pkgconf mesa-vulkan-drivers pocl-opencl-icd
     for folder in first second; do
         (cd "$root/check/$folder" && dpkg-scanpackages . >Packages 2>/dev/null)
     done
@@ -76,7 +76,7 @@ make_repositories() {
 boot() {
     local options=(--quiet --boot --private-network --register=no --console=read-only)
     [[ -d /run/systemd/system ]] || options+=(--keep-unit)
-    cp "$here/life-cycle.sh" "$source"/examples/{saxpy.cl,vector_add.c} "$root/check"
+    cp "$here/life-cycle.sh" "$root/check"
     unshare --mount systemd-nspawn "${options[@]}" --directory "$root" -- \
         systemd.run=/check/life-cycle.sh systemd.show_status=false systemd.log_level=crit \
         </dev/null || true

@@ -79,8 +79,9 @@ run_job() {
 }
 
 the_library_alone_has_a_device() {
-    packages install weft libweft-dev
-    same "$(installed 'weft|llvm|vulkan|opencl')" "libweft-dev libweft0 weft"
+    packages install weft libweft-dev weft-doc
+    same "$(installed 'weft|llvm|vulkan|opencl')" "libweft-dev libweft0 weft weft-doc"
+    cp -R /usr/share/doc/weft/examples/. .
     run_kernel auto reference:0
     # shellcheck disable=SC2046 # The flags are a list of words.
     gcc vector_add.c $(pkg-config --cflags --libs weft) -o vector_add
@@ -93,6 +94,18 @@ only_the_code_generator_brings_llvm() {
     run_kernel auto reference:0
     packages install weft-backend-cpu-llvm
     run_kernel auto cpu:0
+}
+
+run_compiled_program() {
+    same "$(WEFT_DEVICE=cpu ahead/fall)" "After 2 s the highest is at 980.38 m"
+}
+
+a_compiled_program_needs_no_llvm() {
+    make -s -C ahead >/dev/null
+    packages autopurge weft-backend-cpu-llvm
+    same "$(installed llvm)" ""
+    run_compiled_program
+    packages install weft-backend-cpu-llvm
 }
 
 the_daemon_starts_in_monitoring_mode() {
@@ -190,6 +203,8 @@ an_upgrade_keeps_the_state() {
     [[ $(daemon_id) != "$id" ]]
     same "$(kept_state)" "$before"
     run_job cpu
+    packages autopurge weft-backend-cpu-llvm
+    run_compiled_program
 }
 
 a_removal_keeps_the_state() {
@@ -203,7 +218,6 @@ a_removal_keeps_the_state() {
 
 a_purge_leaves_nothing() {
     rm /etc/weft/*.pem
-    packages install weft-doc
     packages purge '?installed?name(weft)'
     same "$(installed weft)" ""
     same "$(find /proc -maxdepth 1 -user _weft)" ""
@@ -212,10 +226,10 @@ a_purge_leaves_nothing() {
 
 : >/etc/apt/sources.list
 add_repository first
-packages install curl jq openssl gcc libc6-dev pkgconf
+packages install curl jq openssl gcc libc6-dev make pkgconf
 for step in the_library_alone_has_a_device only_the_code_generator_brings_llvm \
-    the_daemon_starts_in_monitoring_mode a_wrong_setting_fails_the_start \
-    a_running_daemon_finds_new_backends jobs_run_under_the_hardening \
+    a_compiled_program_needs_no_llvm the_daemon_starts_in_monitoring_mode \
+    a_wrong_setting_fails_the_start a_running_daemon_finds_new_backends jobs_run_under_the_hardening \
     the_service_may_open_gpus_and_write_little_else it_serves_tls_and_metrics \
     an_upgrade_keeps_the_state a_removal_keeps_the_state a_purge_leaves_nothing; do
     $step
