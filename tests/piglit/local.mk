@@ -19,10 +19,13 @@ piglit_folders = $(PIGLIT_DIR)/tests/cl/program/execute $(PIGLIT_DIR)/generated_
 
 # Each device's list of known failures stands for the test of its sample.
 TEST_EXTENSIONS = .piglit
-PIGLIT_LOG_COMPILER = $(srcdir)/%D%/sample.sh
-AM_TESTS_ENVIRONMENT += export PIGLIT_DIR='$(PIGLIT_DIR)' PIGLIT_FOLDERS='$(piglit_folders)';
+PIGLIT_LOG_COMPILER = $(LOG_COMPILER) $(srcdir)/%D%/sample.sh
+AM_TESTS_ENVIRONMENT += export PIGLIT_DIR='$(PIGLIT_DIR)' PIGLIT_FOLDERS='$(piglit_folders)' \
+	PIGLIT_RUN='%D%/run$(EXEEXT)';
 TESTS += %D%/runner.sh %D%/build.sh %D%/reference.piglit
-if !WINDOWS
+if WINDOWS
+TESTS += %D%/directcompute.piglit
+else
 TESTS += %D%/opencl.piglit %D%/vulkan.piglit
 endif
 if HAVE_LLVM
@@ -37,7 +40,8 @@ CLEANFILES += piglit-*.failures
 DEVICE ?= cpu
 piglit_plugin = $(firstword $(subst :, ,$(DEVICE)))
 .PHONY: piglit
-piglit: all %D%/run$(EXEEXT)
-	%D%/run --device $(DEVICE) --jobs $(JOBS) --failures piglit-$(DEVICE).failures \
+piglit: all %D%/run$(EXEEXT) $(LOG_COMPILER) $(directcompute_test_compiler)
+	$(LOG_COMPILER) $(if $(filter directcompute,$(piglit_plugin)),$(directcompute_launcher)) \
+		%D%/run$(EXEEXT) --device $(DEVICE) --jobs $(JOBS) --failures piglit-$(DEVICE).failures \
 		$(addprefix --known ,$(wildcard $(srcdir)/%D%/$(piglit_plugin).piglit)) \
 		$(PIGLIT_FLAGS) $(piglit_folders)

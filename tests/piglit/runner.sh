@@ -49,8 +49,8 @@ printf '/*!\n[config]\nexpect_build_fail: true\n!*/' >"$folder/sound.cl"
 expect() {
     wanted=$1 text=$2 status=0
     shift 2
-    tests/piglit/run --device reference --failures "$folder/failures" "$@" "$folder" \
-        >"$folder/output" 2>&1 || status=$?
+    ${TEST_LAUNCHER:+"$TEST_LAUNCHER"} "$PIGLIT_RUN" --device reference \
+        --failures "$folder/failures" "$@" "$folder" >"$folder/output" 2>&1 || status=$?
     if [ $status != "$wanted" ] || ! grep -q -F "$text" "$folder/output"; then
         cat "$folder/output"
         echo "With $*: expected status $wanted and \"$text\", and the status is $status"

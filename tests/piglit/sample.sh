@@ -3,11 +3,13 @@
 set -eu
 
 device=$(basename "$1" .piglit)
+launcher=${TEST_LAUNCHER-}
 case $device in
 reference) cases=400 ;;
 cpu) cases=80 ;;
 opencl) cases=12 ;;
+directcompute) cases=25 launcher=$(dirname "$0")/../directcompute/wine.sh ;;
 *) cases=25 ;;
 esac
 # shellcheck disable=SC2086 # A list of folders.
-exec tests/piglit/run --device "$device" --known "$1" --sample $cases $PIGLIT_FOLDERS
+exec ${launcher:+"$launcher"} "$PIGLIT_RUN" --device "$device" --known "$1" --sample $cases $PIGLIT_FOLDERS
