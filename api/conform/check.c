@@ -4,6 +4,7 @@
 #include "api/formats/fill.h"
 
 #include "platform/clock.h"
+#include "platform/memory.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -119,9 +120,9 @@ void check_defer(check *self, void (*undo)(void *), void *thing)
 
 void *check_allocate(check *self, size_t bytes)
 {
-    void *memory = aligned_alloc(ALIGNMENT, (bytes / ALIGNMENT + 1) * ALIGNMENT);
+    void *memory = platform_allocate_aligned(ALIGNMENT, (bytes / ALIGNMENT + 1) * ALIGNMENT);
     EXPECT(memory, "not enough memory");
-    add_deferred(self, &self->trial->memory, free, memory);
+    add_deferred(self, &self->trial->memory, platform_free_aligned, memory);
     return memset(memory, 0, bytes);
 }
 
