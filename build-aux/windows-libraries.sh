@@ -97,13 +97,13 @@ fetch() {
 }
 
 build() {
-    local before version dll
-    before=$(ls "$prefix/bin")
+    local version dll
+    touch started
     version=$(fetch "$1")
     cd ./*/
     "build_$1"
     for dll in "$prefix"/bin/*.dll; do
-        grep -qxF "${dll##*/}" <<<"$before" || cp debian/copyright "$licences/${dll##*/}.txt"
+        [[ $dll -ot ../started ]] || cp debian/copyright "$licences/${dll##*/}.txt"
     done
     echo "$version" >"$prefix/built/$1"
 }

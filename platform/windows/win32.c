@@ -22,7 +22,6 @@ int win32_cause(DWORD error)
     case ERROR_BAD_NET_NAME:
         return ENOENT;
     case ERROR_ACCESS_DENIED:
-    case ERROR_DYNAMIC_CODE_BLOCKED:
         return EACCES;
     case ERROR_SHARING_VIOLATION:
     case ERROR_LOCK_VIOLATION:
