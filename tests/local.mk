@@ -69,4 +69,8 @@ check_LTLIBRARIES += %D%/keep_loaded.la
 AM_TESTS_ENVIRONMENT += export LD_PRELOAD='$(abs_builddir)/%D%/.libs/keep_loaded.so' \
 	ASAN_OPTIONS="verify_asan_link_order=0:$$ASAN_OPTIONS" \
 	LSAN_OPTIONS='suppressions=$(abs_srcdir)/%D%/leaks.supp:print_suppressions=0';
+
+# Criterion passes a test that leaks, so a sanitizer's report is a failure by itself.
+check-local: check-TESTS
+	@! grep -a -A 20 -E 'ERROR: [A-Za-z]+Sanitizer|: runtime error: ' $(TEST_LOGS) /dev/null
 endif

@@ -10,7 +10,8 @@ skip() {
 
 CHROMIUM=$(command -v "${CHROMIUM:-chromium}") || skip "there is no Chromium (Debian: chromium)"
 export CHROMIUM
-[ -d "$here/../../node_modules/playwright-core" ] || skip "there is no Playwright (npm ci)"
+(cd "$here" && node -e 'require.resolve("playwright-core")' 2>/dev/null) ||
+    skip "there is no Playwright (npm ci)"
 [ -z "${TEST_CHART_JS-}" ] || [ -f "$TEST_CHART_JS" ] ||
     skip "there is no Chart.js (Debian: libjs-chart.js)"
 # They start daemons as the daemon's own tests do, and so need all that those need.
