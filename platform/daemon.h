@@ -32,6 +32,9 @@ int platform_lock_folder(const char *path);
 /* Returns once a file's contents would survive a power cut. */
 int platform_flush_file(const char *path);
 
+/* Whether the system's own error code says that a file could not grow. */
+bool platform_means_full(int error);
+
 /* Up to 256 bytes that are fit for a secret. */
 int platform_random(void *to, size_t bytes);
 

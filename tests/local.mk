@@ -24,6 +24,9 @@ include %D%/ahead/local.mk
 include %D%/piglit/local.mk
 include %D%/kit/local.mk
 include %D%/windows/local.mk
+include %D%/bench/local.mk
+include %D%/bench/library/local.mk
+include %D%/tuning/bench/local.mk
 
 # These need LLVM, or drivers and stand-ins that Wine does not have.
 if !WINDOWS
@@ -46,9 +49,6 @@ include %D%/hlsl/local.mk
 include %D%/fuzz/local.mk
 include %D%/release/local.mk
 include %D%/limits/local.mk
-include %D%/bench/local.mk
-include %D%/bench/library/local.mk
-include %D%/tuning/bench/local.mk
 endif
 
 EXTRA_DIST += %D%/system.h %D%/install.sh %D%/portable.sh

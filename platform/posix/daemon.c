@@ -94,6 +94,11 @@ int platform_flush_file(const char *path)
     return cause;
 }
 
+bool platform_means_full(int error)
+{
+    return error == ENOSPC || error == EDQUOT || error == EFBIG;
+}
+
 int platform_random(void *to, size_t bytes)
 {
     return getentropy(to, bytes) == 0 ? 0 : errno;

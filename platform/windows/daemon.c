@@ -60,6 +60,11 @@ int platform_flush_file(const char *path)
     return cause;
 }
 
+bool platform_means_full(int error)
+{
+    return win32_cause((DWORD)error) == ENOSPC || error == ERROR_DISK_QUOTA_EXCEEDED;
+}
+
 int platform_random(void *to, size_t bytes)
 {
     return BCryptGenRandom(NULL, to, (ULONG)bytes, BCRYPT_USE_SYSTEM_PREFERRED_RNG) == 0 ? 0 : EIO;

@@ -159,9 +159,8 @@ bool answer_page(exchange *call, const char *key, json_t *items, const char *ord
     json_t *next = NULL;
     if (json_array_remove(items, limit) == 0) {
         json_t *last = json_object_get(json_array_get(items, limit - 1), order);
-        next = json_is_string(last)
-                   ? json_incref(last)
-                   : json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(last));
+        next = json_is_string(last) ? json_incref(last)
+                                    : json_sprintf("%lld", json_integer_value(last));
     }
     return answer_json(call, MHD_HTTP_OK, json_pack("{so so*}", key, items, "next", next), why);
 }

@@ -13,7 +13,7 @@ static bool submit(exchange *call, json_t *summary, const json_t *task, fault *w
     TRY(MADE(summary, why) && scheduler_submit(call->service->scheduler, summary, task, why));
     TRY(answer_json(call, 202, json_incref(summary), why));
     char id[24];
-    snprintf(id, sizeof id, "%" JSON_INTEGER_FORMAT, integer_at(summary, "id"));
+    snprintf(id, sizeof id, "%lld", integer_at(summary, "id"));
     answer_location(call, id);
     return true;
 }
@@ -181,8 +181,8 @@ static json_t *find_run(exchange *call, const char *parameter, fault *why)
 
 static bool wrong_state(const exchange *call, const json_t *view, const char *advice, fault *why)
 {
-    return FAIL(why, CAUSE_CONFLICT, NULL, "the state of %s %" JSON_INTEGER_FORMAT " is %s%s",
-                call->kind, integer_at(view, "id"), text_at(view, "state"), advice);
+    return FAIL(why, CAUSE_CONFLICT, NULL, "the state of %s %lld is %s%s", call->kind,
+                integer_at(view, "id"), text_at(view, "state"), advice);
 }
 
 static bool is_finished(const json_t *view)

@@ -1,7 +1,8 @@
 /* The schema with its migrations, and statements whose values are always bound, never pasted. */
 #include "api/rest/state/database.h"
 
-#include <errno.h>
+#include "platform/daemon.h"
+
 #include <pthread.h>
 #include <sqlite3.h>
 #include <stdarg.h>
@@ -58,10 +59,9 @@ static bool check(database *self, int result)
 {
     if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE || self->has_failed)
         return !self->has_failed;
-    int system_error = sqlite3_system_errno(self->connection);
-    bool is_full = result == SQLITE_FULL || result == SQLITE_TOOBIG ||
-                   (result == SQLITE_IOERR &&
-                    (system_error == ENOSPC || system_error == EDQUOT || system_error == EFBIG));
+    bool is_full =
+        result == SQLITE_FULL || result == SQLITE_TOOBIG ||
+        (result == SQLITE_IOERR && platform_means_full(sqlite3_system_errno(self->connection)));
     self->has_failed = true;
     return FAIL(&self->failure, is_full ? CAUSE_STORAGE : CAUSE_INTERNAL, NULL, "%s",
                 is_full ? "the disk is full" : sqlite3_errstr(result));
