@@ -24,6 +24,8 @@ include %D%/ahead/local.mk
 include %D%/piglit/local.mk
 include %D%/kit/local.mk
 include %D%/windows/local.mk
+include %D%/fuzz/local.mk
+include %D%/limits/local.mk
 include %D%/bench/local.mk
 include %D%/bench/library/local.mk
 include %D%/tuning/bench/local.mk
@@ -46,9 +48,7 @@ include %D%/sensors/local.mk
 include %D%/web/local.mk
 include %D%/vulkan/local.mk
 include %D%/hlsl/local.mk
-include %D%/fuzz/local.mk
 include %D%/release/local.mk
-include %D%/limits/local.mk
 endif
 
 EXTRA_DIST += %D%/system.h %D%/install.sh %D%/portable.sh
