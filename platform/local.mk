@@ -27,7 +27,7 @@ if WINDOWS
 	%D%/windows/clock.c \
 	%D%/windows/environment.c \
 	%D%/windows/files.c \
-	%D%/windows/include/string.h \
+	%D%/windows/include/fenv.h %D%/windows/include/math.h %D%/windows/include/string.h \
 	%D%/windows/libraries.c \
 	%D%/windows/machine.c \
 	%D%/windows/memory.c \
