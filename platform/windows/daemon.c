@@ -62,7 +62,8 @@ int platform_flush_file(const char *path)
 
 bool platform_means_full(int error)
 {
-    return win32_cause((DWORD)error) == ENOSPC || error == ERROR_DISK_QUOTA_EXCEEDED;
+    enum { QUOTA_EXCEEDED = 1295 }; /* MinGW 10 lacks ERROR_DISK_QUOTA_EXCEEDED. */
+    return win32_cause((DWORD)error) == ENOSPC || error == QUOTA_EXCEEDED;
 }
 
 int platform_random(void *to, size_t bytes)
