@@ -6,7 +6,9 @@
  * tenth of a second after the last request, so an idle process has no wake-ups. */
 #include "crew.h"
 
-#include "os.h"
+#include "platform/clock.h"
+#include "platform/memory.h"
+#include "platform/threads.h"
 #include "processor.h"
 
 #include <limits.h>
@@ -22,7 +24,7 @@ enum {
 
 typedef struct worker {
     cpu_crew *crew;
-    cpu_os_thread thread;
+    pthread_t thread;
     bool running;
 } worker;
 
@@ -43,14 +45,14 @@ struct cpu_crew {
 
 bool cpu_spin_while(atomic_uint *word, unsigned value)
 {
-    uint64_t deadline = cpu_os_nanoseconds() + SPIN_NANOSECONDS;
+    uint64_t deadline = platform_nanoseconds() + SPIN_NANOSECONDS;
     do {
         for (int i = 0; i < 16; i++) {
             if (atomic_load(word) != value)
                 return true;
             cpu_relax();
         }
-    } while (cpu_os_nanoseconds() < deadline);
+    } while (platform_nanoseconds() < deadline);
     return false;
 }
 
@@ -58,7 +60,7 @@ static void doze(cpu_crew *crew, unsigned calls)
 {
     atomic_fetch_add(&crew->sleepers, 1);
     bool watching = atomic_load(&crew->rounds_to_watch) && !atomic_exchange(&crew->has_watcher, 1);
-    cpu_os_sleep(&crew->calls, calls, watching ? WATCH_NANOSECONDS : 0);
+    platform_sleep(&crew->calls, calls, watching ? WATCH_NANOSECONDS : 0);
     if (watching) {
         /* Only the watcher counts down, but the last one may have reached zero meanwhile. */
         if (atomic_load(&crew->rounds_to_watch))
@@ -72,9 +74,9 @@ static void doze(cpu_crew *crew, unsigned calls)
  * notice that another is idle. */
 static void step_aside(cpu_crew *crew)
 {
-    int processor = cpu_os_current_processor();
+    int processor = platform_current_processor();
     if (processor == atomic_load_explicit(&crew->calling_processor, memory_order_relaxed))
-        cpu_os_leave_processor(processor);
+        platform_leave_processor(processor);
 }
 
 static void *work(void *argument)
@@ -114,16 +116,16 @@ static void start_worker(cpu_crew *crew)
     } while (!atomic_compare_exchange_weak(&crew->started, &index, index + 1));
     worker *recruit = &crew->workers[index];
     recruit->crew = crew;
-    recruit->running = cpu_os_thread_start(&recruit->thread, work, recruit);
+    recruit->running = platform_start_thread(&recruit->thread, work, recruit);
 }
 
 static void call(cpu_crew *crew, int count)
 {
-    atomic_store_explicit(&crew->calling_processor, cpu_os_current_processor(),
+    atomic_store_explicit(&crew->calling_processor, platform_current_processor(),
                           memory_order_relaxed);
     atomic_fetch_add(&crew->calls, 1);
     if (atomic_load(&crew->sleepers))
-        cpu_os_wake(&crew->calls, count);
+        platform_wake(&crew->calls, count);
     else
         while (count--)
             start_worker(crew);
@@ -143,13 +145,13 @@ void cpu_crew_watch(cpu_crew *crew)
 
 cpu_crew *cpu_crew_create(uint32_t workers, cpu_crew_task *task, void *user)
 {
-    cpu_crew *crew = aligned_alloc(alignof(cpu_crew), sizeof *crew);
+    cpu_crew *crew = platform_allocate_aligned(alignof(cpu_crew), sizeof *crew);
     if (!crew)
         return NULL;
     *crew = (cpu_crew){.task = task, .user = user, .worker_count = workers};
     crew->workers = calloc(workers, sizeof *crew->workers);
     if (workers && !crew->workers) {
-        free(crew);
+        platform_free_aligned(crew);
         return NULL;
     }
     return crew;
@@ -159,10 +161,10 @@ void cpu_crew_destroy(cpu_crew *crew)
 {
     atomic_store(&crew->stopping, true);
     atomic_fetch_add(&crew->calls, 1);
-    cpu_os_wake(&crew->calls, INT_MAX);
+    platform_wake(&crew->calls, INT_MAX);
     for (uint32_t i = 0; i < crew->worker_count; i++)
         if (crew->workers[i].running)
-            cpu_os_thread_join(crew->workers[i].thread);
+            pthread_join(crew->workers[i].thread, NULL);
     free(crew->workers);
-    free(crew);
+    platform_free_aligned(crew);
 }

@@ -13,7 +13,10 @@
 
 #include "crew.h"
 #include "grid.h"
-#include "os.h"
+#include "platform/clock.h"
+#include "platform/machine.h"
+#include "platform/memory.h"
+#include "platform/threads.h"
 #include "processor.h"
 #include "tally.h"
 
@@ -112,9 +115,10 @@ static bool reserve(scratch *space, uint64_t bytes)
 {
     if (bytes <= space->bytes)
         return true;
-    free(space->memory);
+    platform_free_aligned(space->memory);
     size_t rounded = whole_lines(bytes);
-    space->memory = rounded >= bytes ? aligned_alloc(CPU_SCRATCH_ALIGNMENT, rounded) : NULL;
+    space->memory =
+        rounded >= bytes ? platform_allocate_aligned(CPU_SCRATCH_ALIGNMENT, rounded) : NULL;
     space->bytes = space->memory ? rounded : 0;
     return space->memory;
 }
@@ -123,7 +127,8 @@ static bool reserve(scratch *space, uint64_t bytes)
 
 static station *add_station(cpu_pool *pool)
 {
-    station *added = aligned_alloc(alignof(station), sizeof *added + pool->threads * sizeof(share));
+    station *added =
+        platform_allocate_aligned(alignof(station), sizeof *added + pool->threads * sizeof(share));
     if (!added)
         return NULL;
     *added = (station){.taken = true,
@@ -244,7 +249,7 @@ static void report(station *post, hand *self, uint32_t cells)
         self->copies = NULL;
     }
     if (cells && atomic_fetch_sub(&post->unfinished, cells) == (CALLER_ASLEEP | cells))
-        cpu_os_wake(&post->unfinished, 1);
+        platform_wake(&post->unfinished, 1);
 }
 
 /* Works until no share has cells left, and returns how many it ran. */
@@ -284,7 +289,7 @@ static void await_cells(station *post)
     for (unsigned left; (left = atomic_load(&post->unfinished)) & ~CALLER_ASLEEP;)
         if (!cpu_spin_while(&post->unfinished, left) &&
             atomic_compare_exchange_strong(&post->unfinished, &left, left | CALLER_ASLEEP))
-            cpu_os_sleep(&post->unfinished, left | CALLER_ASLEEP, 0);
+            platform_sleep(&post->unfinished, left | CALLER_ASLEEP, 0);
 }
 
 /* Runs the job's cells for as long as it looks short, and returns how many that was. `start` is
@@ -298,13 +303,13 @@ static uint32_t start_alone(cpu_pool *pool, station *post, uint64_t *start)
     atomic_store(&post->shares[0].cells, pack((span){chunk.end, total}));
     cpu_crew_watch(pool->crew);
 
-    *start = cpu_os_nanoseconds();
+    *start = platform_nanoseconds();
     for (;;) {
         done += run_chunk(post, chunk, &self);
         span rest = unpack(atomic_load(&post->shares[0].cells));
         if (rest.begin == rest.end)
             break;
-        float cell_nanoseconds = (float)(cpu_os_nanoseconds() - *start) / (float)done;
+        float cell_nanoseconds = (float)(platform_nanoseconds() - *start) / (float)done;
         if (cell_nanoseconds * (float)(rest.end - rest.begin) >= SHORT_NANOSECONDS) {
             rest = unpack(atomic_exchange(&post->shares[0].cells, 0));
             if (rest.begin != rest.end)
@@ -330,18 +335,18 @@ static void run_shared(cpu_pool *pool, station *post, float expected_nanoseconds
         done = start_alone(pool, post, &start);
     } else {
         deal(pool, post, (span){0, grid->total}, expected_nanoseconds / (float)grid->total);
-        start = cpu_os_nanoseconds();
+        start = platform_nanoseconds();
     }
     if (done < grid->total)
         done += take_part(pool, post, &(hand){.scratch = &post->scratch});
 
     /* One thread would have needed what the caller's pace says, and no less than all of them did.
      */
-    float alone = (float)(cpu_os_nanoseconds() - start);
+    float alone = (float)(platform_nanoseconds() - start);
     if (done < grid->total) {
         alone *= (float)grid->total / (float)(done ? done : grid->total);
         await_cells(post);
-        alone = fmaxf(alone, (float)(cpu_os_nanoseconds() - start));
+        alone = fmaxf(alone, (float)(platform_nanoseconds() - start));
     }
     atomic_store_explicit(&post->job.routine->group_nanoseconds, alone / volume(grid->groups),
                           memory_order_relaxed);
@@ -434,7 +439,7 @@ cpu_pool *cpu_pool_create(uint32_t threads)
     if (!pool)
         return NULL;
     pool->threads = threads;
-    pool->cache_bytes = fminf(fmaxf((float)cpu_os_cache_bytes(), MIN_CACHE_BYTES),
+    pool->cache_bytes = fminf(fmaxf((float)platform_cache_bytes(), MIN_CACHE_BYTES),
                               fmaxf(MAX_CACHE_BYTES, (float)threads * CACHE_BYTES_A_THREAD));
     pool->crew = cpu_crew_create(threads - 1, help, pool);
     if (!pool->crew) {
@@ -448,11 +453,11 @@ void cpu_pool_destroy(cpu_pool *pool)
 {
     cpu_crew_destroy(pool->crew);
     for (uint32_t i = 0; i + 1 < pool->threads; i++)
-        free(pool->worker_scratch[i].memory);
+        platform_free_aligned(pool->worker_scratch[i].memory);
     for (station *each = atomic_load(&pool->stations), *next; each; each = next) {
         next = each->next;
-        free(each->scratch.memory);
-        free(each);
+        platform_free_aligned(each->scratch.memory);
+        platform_free_aligned(each);
     }
     free(pool);
 }

@@ -1,6 +1,6 @@
 /* The statistics on a clock that the tests move, the search for a break-even, and the scalar loops,
  * which are the benchmark's measure of what is right. */
-#include "core/system.h"
+#include "platform/clock.h"
 #include "tuning/benchmark/curve.h"
 #include "tuning/benchmark/scalar.h"
 #include "tuning/benchmark/timing.h"
@@ -10,7 +10,7 @@
 
 static double now;
 
-double system_seconds(void)
+double platform_seconds(void)
 {
     return now;
 }

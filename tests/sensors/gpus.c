@@ -1,7 +1,7 @@
 /* AMD's and Intel's GPUs, read from trees laid out as their drivers' documents say. */
 #include "tests/sensors/fixture.h"
 
-#include "plugins/common/sources.h"
+#include "plugins/common/linux.h"
 
 #include <stdlib.h>
 #include <unistd.h>

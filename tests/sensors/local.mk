@@ -14,7 +14,7 @@ check_PROGRAMS += %D%/sensors
 	%D%/nvidia.c \
 	%D%/samples.c \
 	%D%/toolkit.c \
-	plugins/cpu/cgroup.c plugins/cpu/sensors.c runtime/core/presence.c runtime/core/system.c \
+	plugins/cpu/cgroup.c plugins/cpu/sensors.c runtime/core/presence.c \
 	tests/cli/shell.c tests/cli/shell.h
 %C%_sensors_CPPFLAGS = $(test_cpp_flags) $(cuda_test_flags) $(JANSSON_CFLAGS) \
 	-DTEST_DEVICE='"$(cli_test_device)"'
