@@ -135,6 +135,7 @@ systemd-sysusers %{_sysusersdir}/weftd.conf
 %{_includedir}/weft
 %{_libdir}/libweft.so
 %{_libdir}/pkgconfig/*
+%{_libdir}/cmake/weft
 
 %files daemon
 %{_bindir}/weftd

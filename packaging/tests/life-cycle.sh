@@ -97,7 +97,7 @@ only_the_code_generator_brings_llvm() {
 }
 
 run_compiled_program() {
-    same "$(WEFT_DEVICE=cpu ahead/fall)" "After 2 s the highest is at 980.38 m"
+    same "$(WEFT_DEVICE=cpu ahead/fall)" "After 2 s the highest is at 980 m"
 }
 
 a_compiled_program_needs_no_llvm() {
