@@ -114,11 +114,17 @@ static weft_status translate(const compiler *used, const char *source, image *ou
                            output, error);
 }
 
-weft_status compiler_run(compiler *used, const char *source, image *output,
-                         weft_plugin_error *error)
+weft_status compiler_load(compiler *used, weft_plugin_error *error)
 {
     pthread_mutex_lock(&used->lock);
     weft_status status = used->target ? WEFT_OK : load(used, error);
     pthread_mutex_unlock(&used->lock);
+    return status;
+}
+
+weft_status compiler_run(compiler *used, const char *source, image *output,
+                         weft_plugin_error *error)
+{
+    weft_status status = compiler_load(used, error);
     return status == WEFT_OK ? translate(used, source, output, error) : status;
 }

@@ -23,6 +23,9 @@ typedef struct compiler {
  * what to install. */
 weft_status compiler_find(compiler *found, int driver_version, int chip, weft_plugin_error *error);
 
+/* Does nothing if it is loaded already. */
+weft_status compiler_load(compiler *used, weft_plugin_error *error);
+
 /* The first call loads the library. The output is a cubin, or PTX. */
 weft_status compiler_run(compiler *used, const char *source, image *output,
                          weft_plugin_error *error);

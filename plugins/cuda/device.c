@@ -6,7 +6,7 @@
 enum { MAX_STACK_BYTES = 500 << 10, NVIDIA_PCI_ID = 0x10de };
 
 /* Newer chips have bfloat16 too, but the dialect makes no use of it. */
-static void complete_target(weft_target *target, uint32_t chip, bool has_managed_memory)
+void cuda_complete_target(weft_target *target, uint32_t chip, bool has_managed_memory)
 {
     target->dialect = WEFT_DIALECT_CUDA;
     target->dialect_version = chip;
@@ -55,7 +55,7 @@ static gpu_result describe(weft_plugin_device *device)
         device->description.warning =
             "it drives a display, so the driver stops kernels after a few seconds";
     GPU_TRY(from.result);
-    complete_target(&device->target, chip, device->has_managed_memory);
+    cuda_complete_target(&device->target, chip, device->has_managed_memory);
     uint8_t *uuid = device->own->uuid;
     if (device->driver->own->device_uuid((gpu_uuid *)uuid, device->handle) == GPU_SUCCESS)
         device->description.uuid = uuid;

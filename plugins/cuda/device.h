@@ -13,5 +13,9 @@ struct vendor_device {
 };
 
 extern const gpu_vendor cuda_vendor;
+extern const weft_plugin_bundler cuda_bundler;
+
+/* Adds what a chip, such as 90, can do. */
+void cuda_complete_target(weft_target *target, uint32_t chip, bool has_managed_memory);
 
 #endif

@@ -1,6 +1,7 @@
 plugin_LTLIBRARIES += %D%/cuda.la
 %C%_cuda_la_SOURCES = \
 	%D%/blas.c %D%/blas.h \
+	%D%/bundler.c \
 	%D%/compiler.c %D%/compiler.h \
 	%D%/device.c %D%/device.h \
 	%D%/plugin.c \

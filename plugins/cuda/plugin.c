@@ -17,6 +17,7 @@ const weft_plugin *weft_plugin_entry(uint32_t abi)
         .driver_open = driver_open,
         .is_unproven = true,
         MIRROR_SLOTS,
+        .bundler = &cuda_bundler,
         .gemm_library = gemm_library,
         .gemm = gemm,
     };

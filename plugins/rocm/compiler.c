@@ -96,12 +96,18 @@ static weft_status load(compiler *used, weft_plugin_error *error)
     return status;
 }
 
-weft_status compiler_run(compiler *used, const char *source, image *output,
-                         weft_plugin_error *error)
+weft_status compiler_load(compiler *used, weft_plugin_error *error)
 {
     pthread_mutex_lock(&used->lock);
     weft_status status = used->is_loaded ? WEFT_OK : load(used, error);
     pthread_mutex_unlock(&used->lock);
+    return status;
+}
+
+weft_status compiler_run(compiler *used, const char *source, image *output,
+                         weft_plugin_error *error)
+{
+    weft_status status = compiler_load(used, error);
     if (status != WEFT_OK)
         return status;
 

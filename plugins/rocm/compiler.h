@@ -18,6 +18,9 @@ typedef struct compiler {
 weft_status compiler_find(compiler *found, const os_file *runtime, int hip_version,
                           const char *chip, weft_plugin_error *error);
 
+/* Does nothing if it is loaded already. */
+weft_status compiler_load(compiler *used, weft_plugin_error *error);
+
 /* The first call loads the library. A chip that it does not know is WEFT_ERROR_UNSUPPORTED. */
 weft_status compiler_run(compiler *used, const char *source, image *output,
                          weft_plugin_error *error);

@@ -25,8 +25,9 @@ static weft_target_traits atomic_adds_of(unsigned long chip)
     return chip >= 0x1100 ? WEFT_TARGET_FLOAT_ATOMIC_ADD : 0;
 }
 
-static void complete_target(weft_target *target, unsigned long chip, uint32_t wave_items)
+void rocm_complete_target(weft_target *target, const char *chip_name, uint32_t wave_items)
 {
+    unsigned long chip = chip_number(chip_name);
     target->dialect = WEFT_DIALECT_HIP;
     target->traits |= atomic_adds_of(chip);
     if (chip >= 0x800)
@@ -48,7 +49,7 @@ static gpu_result describe(weft_plugin_device *device)
     own->wave_items = device_read_number(&from, HIP_WAVE_ITEMS) == 32 ? 32 : 64;
     GPU_TRY(from.result);
     GPU_TRY(vendor_read_chip(device));
-    complete_target(&device->target, chip_number(device->chip), own->wave_items);
+    rocm_complete_target(&device->target, device->chip, own->wave_items);
     /* The name comes from libdrm's list, which may not have the card. */
     if (!*device->name)
         (void)snprintf(device->name, sizeof device->name, "AMD %.*s",

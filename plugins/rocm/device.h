@@ -10,5 +10,9 @@ struct vendor_device {
 };
 
 extern const gpu_vendor rocm_vendor;
+extern const weft_plugin_bundler rocm_bundler;
+
+/* Adds what a chip, such as "gfx90a", can do. */
+void rocm_complete_target(weft_target *target, const char *chip_name, uint32_t wave_items);
 
 #endif

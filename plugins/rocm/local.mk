@@ -1,5 +1,6 @@
 plugin_LTLIBRARIES += %D%/rocm.la
 %C%_rocm_la_SOURCES = \
+	%D%/bundler.c \
 	%D%/compiler.c %D%/compiler.h \
 	%D%/device.c %D%/device.h \
 	%D%/plugin.c \

@@ -60,17 +60,22 @@ static weft_status check_kernel_driver(weft_plugin_error *error)
                        node.text, strerror(failure));
 }
 
+bool vendor_find_runtime(os_file *file)
+{
+    const char *chosen = os_variable("WEFT_HIP");
+    return chosen ? os_examine(chosen, file)
+                  : vendor_find_library(
+                        (const char *[]){"libamdhip64.so.6", "libamdhip64.so.5", NULL}, file);
+}
+
 static weft_status find_runtime(os_file *file, weft_plugin_error *error)
 {
     const char *chosen = os_variable("WEFT_HIP");
-    if (chosen)
-        return os_examine(chosen, file)
-                   ? WEFT_OK
-                   : UNAVAILABLE(error, "there is no HIP runtime at WEFT_HIP=%s", chosen);
-    weft_status status = check_kernel_driver(error);
-    if (status != WEFT_OK ||
-        vendor_find_library((const char *[]){"libamdhip64.so.6", "libamdhip64.so.5", NULL}, file))
+    weft_status status = chosen ? WEFT_OK : check_kernel_driver(error);
+    if (status != WEFT_OK || vendor_find_runtime(file))
         return status;
+    if (chosen)
+        return UNAVAILABLE(error, "there is no HIP runtime at WEFT_HIP=%s", chosen);
     return UNAVAILABLE(error, "there is no libamdhip64.so.6 or .5: " INSTALL_HIP
                               ", and if it is in an unusual place set WEFT_HIP to its path");
 }

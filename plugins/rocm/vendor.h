@@ -36,6 +36,9 @@ weft_status vendor_start(weft_plugin_driver *driver, weft_plugin_error *error);
 /* Looks where ROCm is installed for a library with any of `names`, which end with NULL. */
 bool vendor_find_library(const char *const *names, os_file *file);
 
+/* Finds HIP's runtime without loading it. */
+bool vendor_find_runtime(os_file *file);
+
 /* Reads a device's chip with its modes, such as "gfx90a:sramecc+:xnack-". */
 gpu_result vendor_read_chip(weft_plugin_device *device);
 
