@@ -1,6 +1,7 @@
 /* The weft program: finds the command, and gives it its parsed call and a context. */
 #include "api/cli/bench.h"
 #include "api/cli/command.h"
+#include "platform/program.h"
 
 #include <string.h>
 
@@ -67,6 +68,8 @@ static exit_status dispatch(char **words, size_t count)
 
 int main(int argc, char **argv)
 {
+    if (!platform_start_program(&argc, &argv))
+        return OUT_OF_MEMORY();
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_WRONG_CALL;

@@ -8,7 +8,7 @@
 
 #include "machine.h"
 #include "object.h"
-#include "os.h"
+#include "platform/memory.h"
 
 #include <errno.h>
 #include <math.h>
@@ -205,13 +205,13 @@ static bool place_sections(loader *self, bool executable)
             !place_section(self, &self->sections[i]))
             return false;
     }
-    self->total_bytes = align_up(self->total_bytes, cpu_os_page_bytes());
+    self->total_bytes = align_up(self->total_bytes, platform_page_bytes());
     return true;
 }
 
 static bool lay_out(loader *self)
 {
-    self->alignment = cpu_os_page_bytes();
+    self->alignment = platform_page_bytes();
     self->total_bytes = IMPORT_COUNT * CPU_STUB_BYTES;
     if (!place_sections(self, true))
         return false;
@@ -222,8 +222,8 @@ static bool lay_out(loader *self)
 
 static bool map_sections(loader *self, cpu_code *code)
 {
-    code->page_bytes = self->total_bytes + self->alignment - cpu_os_page_bytes();
-    code->pages = cpu_os_map(code->page_bytes);
+    code->page_bytes = self->total_bytes + self->alignment - platform_page_bytes();
+    code->pages = platform_map(code->page_bytes);
     if (!code->pages)
         return out_of_memory(self);
     self->base = (uint8_t *)align_up((uintptr_t)code->pages, self->alignment);
@@ -357,8 +357,8 @@ static bool read_exports(loader *self, cpu_code *code)
 
 static bool seal(loader *self)
 {
-    if (cpu_os_seal(self->base, self->code_bytes, true) &&
-        cpu_os_seal(self->base + self->code_bytes, self->total_bytes - self->code_bytes, false))
+    if (platform_seal(self->base, self->code_bytes, true) &&
+        platform_seal(self->base + self->code_bytes, self->total_bytes - self->code_bytes, false))
         return true;
     self->status = weft_plugin_fail(self->error, WEFT_ERROR_DEVICE,
                                     "the system does not let this process run generated code: %s",
@@ -382,6 +382,6 @@ weft_status cpu_code_load(const void *image, size_t bytes, cpu_code *code, weft_
 void cpu_code_unload(cpu_code *code)
 {
     if (code->pages)
-        cpu_os_unmap(code->pages, code->page_bytes);
+        platform_unmap(code->pages, code->page_bytes);
     *code = (cpu_code){0};
 }

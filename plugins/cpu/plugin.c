@@ -2,12 +2,14 @@
 #include "bundler.h"
 #include "generator.h"
 #include "loader.h"
-#include "os.h"
 #include "pool.h"
 #include "processor.h"
 #include "sensors.h"
 
 #include "compiler/ir/ir.h"
+#include "platform/clock.h"
+#include "platform/environment.h"
+#include "platform/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,19 +48,19 @@ static void describe(weft_plugin_driver *driver, uint32_t threads)
     (void)snprintf(driver->version, sizeof driver->version, "Weft %s, %s", ir_build_id,
                    cpu_isa_name(driver->isa));
     driver->target = cpu_target(driver->isa);
-    uint64_t memory_bytes = cpu_os_memory_bytes();
+    uint64_t memory_bytes = cpu_usable_memory_bytes();
     driver->description = (weft_device_description){
         .size = sizeof driver->description,
         .name = driver->name,
         .driver = driver->version,
         .kind = WEFT_DEVICE_CPU,
         .uses_host_memory = true,
-        .compute_units = threads ? threads : cpu_os_processors(),
+        .compute_units = threads ? threads : cpu_usable_processors(),
         .memory_bytes = memory_bytes,
         .max_buffer_bytes = memory_bytes,
         .target = &driver->target,
     };
-    driver->description.lacks_compiler = !cpu_os_file_exists(driver->generator_path);
+    driver->description.lacks_compiler = !platform_exists(driver->generator_path);
     if (driver->description.lacks_compiler)
         driver->description.warning =
             "only bundled and cached kernels can run, because the code generator "
@@ -76,7 +78,7 @@ static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver 
                                 "%u threads were asked for, and the most is %d", host->threads,
                                 MAX_THREADS);
     cpu_isa isa;
-    status = cpu_choose_isa(cpu_supported_isas(), getenv("WEFT_CPU_ISA"), &isa, error);
+    status = cpu_choose_isa(cpu_supported_isas(), platform_variable("WEFT_CPU_ISA"), &isa, error);
     if (status != WEFT_OK)
         return status;
 
@@ -110,7 +112,7 @@ static weft_status device_sense(weft_plugin_driver *driver, uint32_t index, weft
 {
     (void)index;
     (void)error;
-    cpu_sense(&driver->sensors, (double)cpu_os_nanoseconds() * 1e-9, sink);
+    cpu_sense(&driver->sensors, platform_seconds(), sink);
     return WEFT_OK;
 }
 

@@ -3,6 +3,8 @@
  * cuBLAS reads matrices by columns, so to it a row-major matrix is its own transpose. Since the
  * transpose of a * b is the product of their transposes the other way round, it is given b and then
  * a, with m and n swapped. Nothing is copied. */
+#include "platform/environment.h"
+#include "platform/libraries.h"
 #include "plugins/cuda/device.h"
 
 #include <limits.h>
@@ -30,11 +32,14 @@ static const struct format {
 void blas_find(blas *found, int driver_version, int chip)
 {
     *found = (blas){.lock = PTHREAD_MUTEX_INITIALIZER};
-    const char *chosen = os_variable("WEFT_CUBLAS");
+    const char *chosen = platform_variable("WEFT_CUBLAS");
     if (chosen)
-        found->is_usable = os_examine(chosen, &found->file);
-    else if (!os_variable("WEFT_CUDA_DRIVER"))
-        found->is_usable = vendor_find_library("libcublas", "", driver_version, chip, &found->file);
+        found->is_usable = platform_examine_library(chosen, &found->file);
+    else if (!platform_variable("WEFT_CUDA_DRIVER"))
+        found->is_usable =
+            vendor_find_library(PLATFORM_IS_WINDOWS ? "cublas64_%d.dll" : "libcublas.so.%d",
+                                PLATFORM_IS_WINDOWS ? "cublas64_11.dll" : "libcublas.so.11",
+                                driver_version, chip, &found->file);
 }
 
 void blas_close(blas *closed)
@@ -97,11 +102,11 @@ static weft_status check(gpu_result result, const char *action, weft_plugin_erro
 static weft_status load(blas *used, weft_plugin_error *error)
 {
     const char *cause = NULL;
-    void *library = os_load(used->file.path, &cause);
+    void *library = platform_load(used->file.path, &cause);
     if (!library)
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED, "cannot load cuBLAS: %s", cause);
 #define BLAS(name, symbol, ...)                                                                    \
-    if (!os_resolve(library, #symbol, &used->api.name))                                            \
+    if (!platform_resolve(library, #symbol, &used->api.name))                                      \
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED, "%.1024s lacks %s",                 \
                                 used->file.path, #symbol);
 #include "plugins/cuda/vendor.def"

@@ -2,13 +2,14 @@
 #ifndef WEFT_CUDA_BLAS_H
 #define WEFT_CUDA_BLAS_H
 
+#include "platform/libraries.h"
 #include "plugins/cuda/vendor.h"
 
 #include <pthread.h>
 
 /* The cuBLAS of one device. */
 typedef struct blas {
-    os_file file;
+    platform_library_file file;
     pthread_mutex_t lock; /* For the rest. A handle takes one stream at a time. */
     bool is_usable;       /* It was found, and has not failed to start. */
     blas_api api;

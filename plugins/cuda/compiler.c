@@ -4,6 +4,9 @@
  * from a toolkit no newer than itself. So PTX is kept for chips that NVRTC does not know yet. */
 #include "plugins/cuda/compiler.h"
 
+#include "platform/environment.h"
+#include "platform/libraries.h"
+
 #include <stdlib.h>
 
 enum { FIRST_WITH_MINIMAL = 1204 };
@@ -15,9 +18,11 @@ weft_status compiler_find(compiler *found, int driver_version, int chip, weft_pl
         .driver_major = driver_version / 1000,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    const char *chosen = os_variable("WEFT_NVRTC");
-    if (chosen ? os_examine(chosen, &found->file)
-               : vendor_find_library("libnvrtc", ".2", driver_version, chip, &found->file))
+    const char *chosen = platform_variable("WEFT_NVRTC");
+    if (chosen ? platform_examine_library(chosen, &found->file)
+               : vendor_find_library(PLATFORM_IS_WINDOWS ? "nvrtc64_%d0_0.dll" : "libnvrtc.so.%d",
+                                     PLATFORM_IS_WINDOWS ? "nvrtc64_112_0.dll" : "libnvrtc.so.11.2",
+                                     driver_version, chip, &found->file))
         return WEFT_OK;
     return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
                             "there is no NVRTC for this driver and sm_%d%s%s: install libnvrtc "
@@ -32,12 +37,13 @@ weft_status compiler_find(compiler *found, int driver_version, int chip, weft_pl
 static void load_builtins(const compiler *used)
 {
     char name[64];
-    (void)snprintf(name, sizeof name, "libnvrtc-builtins.so.%d.%d", used->version / 100,
-                   used->version % 100);
-    os_file builtins;
+    (void)snprintf(name, sizeof name,
+                   PLATFORM_IS_WINDOWS ? "nvrtc-builtins64_%d%d.dll" : "libnvrtc-builtins.so.%d.%d",
+                   used->version / 100, used->version % 100);
+    platform_library_file builtins;
     const char *cause = NULL;
-    if (os_find_beside(&used->file, name, &builtins))
-        os_load(builtins.path, &cause);
+    if (platform_find_beside(&used->file, name, &builtins))
+        platform_load(builtins.path, &cause);
 }
 
 /* Reads the version, and gives the newest known chip that is no newer than ours, or 0. */
@@ -62,7 +68,7 @@ static weft_status load(compiler *used, weft_plugin_error *error)
 {
     const char *path = used->file.path;
     const char *cause = NULL;
-    void *library = os_load(path, &cause);
+    void *library = platform_load(path, &cause);
     if (!library)
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
                                 "NVRTC does not load (%s): install it again", cause);

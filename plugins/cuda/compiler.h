@@ -2,6 +2,7 @@
 #ifndef WEFT_CUDA_COMPILER_H
 #define WEFT_CUDA_COMPILER_H
 
+#include "platform/libraries.h"
 #include "plugins/common/mirror/program.h"
 #include "plugins/cuda/vendor.h"
 
@@ -9,7 +10,7 @@
 
 /* The NVRTC for one chip. Several threads may compile at once. */
 typedef struct compiler {
-    os_file file;
+    platform_library_file file;
     int chip; /* The compute capability, such as 90. */
     int driver_major;
     pthread_mutex_t lock; /* For loading, which sets the rest. */

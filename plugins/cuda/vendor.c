@@ -1,17 +1,27 @@
 /* Finds the toolkit's libraries, and starts NVIDIA's driver or says what is missing. */
 #include "plugins/cuda/vendor.h"
 
+#include "platform/environment.h"
+#include "platform/libraries.h"
+
 #define INSTALL_DRIVER "install NVIDIA's driver, release 470 or newer"
 
 enum { OLDEST_DRIVER = 11040, OLDEST_MAJOR = 11, MAX_MAJORS = 8 };
 
-static const os_place places[] = {
+static const platform_place linux_places[] = {
     {"CUDA_HOME", "/lib{64,}"},
     {"CUDA_PATH", "/lib{64,}"},
     {"CONDA_PREFIX", "/lib"},
     {"VIRTUAL_ENV", "/lib/python*/site-packages/nvidia/*/lib"},
     {NULL, "/usr/local/cuda{,-*}/lib{64,}"},
     {NULL, "/opt/cuda/lib64"},
+    {NULL, NULL},
+};
+
+static const platform_place windows_places[] = {
+    {"CUDA_PATH", "/bin/x64"},
+    {"CUDA_PATH", "/bin"},
+    {"CONDA_PREFIX", "/Library/bin"},
     {NULL, NULL},
 };
 
@@ -23,18 +33,17 @@ int vendor_newest_major(int driver_version, int chip)
     return last < driver_major ? last : driver_major;
 }
 
-bool vendor_find_library(const char *stem, const char *oldest_suffix, int driver_version, int chip,
-                         os_file *file)
+bool vendor_find_library(const char *pattern, const char *oldest, int driver_version, int chip,
+                         platform_library_file *file)
 {
     char texts[MAX_MAJORS][40];
     const char *names[MAX_MAJORS + 1] = {0};
     int major = vendor_newest_major(driver_version, chip);
     for (int i = 0; i < MAX_MAJORS && major >= OLDEST_MAJOR; i++, major--) {
-        (void)snprintf(texts[i], sizeof texts[i], "%s.so.%d%s", stem, major,
-                       major == OLDEST_MAJOR ? oldest_suffix : "");
-        names[i] = texts[i];
+        (void)snprintf(texts[i], sizeof texts[i], pattern, major);
+        names[i] = major == OLDEST_MAJOR ? oldest : texts[i];
     }
-    return os_find_library(places, names, file);
+    return platform_find_library(PLATFORM_IS_WINDOWS ? windows_places : linux_places, names, file);
 }
 
 static const char *advise_on_start(gpu_result result)
@@ -61,7 +70,7 @@ static const char *advise_on_start(gpu_result result)
 static weft_status explain_start(const weft_plugin_driver *driver, gpu_result result,
                                  weft_plugin_error *error)
 {
-    const char *visible = os_variable("CUDA_VISIBLE_DEVICES");
+    const char *visible = platform_variable("CUDA_VISIBLE_DEVICES");
     if (result == GPU_NO_DEVICE && visible)
         return UNAVAILABLE(error, "the NVIDIA driver found no GPU among CUDA_VISIBLE_DEVICES=%s",
                            visible);
@@ -83,10 +92,11 @@ static const char *resolve(void *library, weft_plugin_driver *driver)
 
 weft_status vendor_start(weft_plugin_driver *driver, weft_plugin_error *error)
 {
-    const char *chosen = os_variable("WEFT_CUDA_DRIVER");
-    const char *name = chosen ? chosen : "libcuda.so.1";
+    const char *chosen = platform_variable("WEFT_CUDA_DRIVER");
+    const char *name =
+        chosen ? chosen : PLATFORM_PICK("libcuda.so.1", "libcuda.dylib", "nvcuda.dll");
     const char *cause = NULL;
-    void *library = os_load(name, &cause);
+    void *library = platform_load(name, &cause);
     if (!library)
         return UNAVAILABLE(error, "there is no NVIDIA driver (%s): " INSTALL_DRIVER, cause);
 

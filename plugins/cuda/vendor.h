@@ -2,6 +2,7 @@
 #ifndef WEFT_CUDA_VENDOR_H
 #define WEFT_CUDA_VENDOR_H
 
+#include "platform/libraries.h"
 #include "plugins/common/mirror/device.h"
 
 #define TYPE(name, vendor, definition) typedef definition name;
@@ -38,9 +39,9 @@ weft_status vendor_start(weft_plugin_driver *driver, weft_plugin_error *error);
 /* The newest major version of the toolkit that suits a driver and a chip. */
 int vendor_newest_major(int driver_version, int chip);
 
-/* Finds the newest such release of one of its libraries, such as "libnvrtc". In CUDA 11 the name
- * ends with `oldest_suffix`. */
-bool vendor_find_library(const char *stem, const char *oldest_suffix, int driver_version, int chip,
-                         os_file *file);
+/* Finds the newest such release of one of its libraries. `pattern` makes its name from a
+ * major version, except that in CUDA 11 it is `oldest`. */
+bool vendor_find_library(const char *pattern, const char *oldest, int driver_version, int chip,
+                         platform_library_file *file);
 
 #endif

@@ -1,4 +1,6 @@
 /* Compiles ahead of time, to a code object for a chip such as "gfx90a" in any of its modes. */
+#include "platform/environment.h"
+#include "platform/libraries.h"
 #include "plugins/rocm/device.h"
 
 #include <stdlib.h>
@@ -22,8 +24,8 @@ static void compiler_close(weft_plugin_compiler *closed)
 /* Only a runtime that has started tells its version, so that is read from its file's name. */
 static weft_status find_hiprtc(weft_plugin_compiler *made, weft_plugin_error *error)
 {
-    os_file runtime = {0};
-    if (!vendor_find_runtime(&runtime) && !os_variable("WEFT_HIPRTC"))
+    platform_library_file runtime = {0};
+    if (!vendor_find_runtime(&runtime) && !platform_variable("WEFT_HIPRTC"))
         return UNAVAILABLE(error,
                            "there is no hiprtc: install HIP, or set WEFT_HIPRTC to its path");
     const char *suffix = strstr(runtime.path, "libamdhip64.so.");

@@ -4,6 +4,8 @@
  * that does its work, comgr, has one, so that is asked first. */
 #include "plugins/rocm/compiler.h"
 
+#include "platform/environment.h"
+#include "platform/libraries.h"
 #include "plugins/common/clash.h"
 
 #include <string.h>
@@ -11,19 +13,30 @@
 enum { FIRST_WITH_COMGR_3 = 60400000 };
 
 /* Early releases of HIP 5 have no libhiprtc, and keep its functions in the runtime. */
-weft_status compiler_find(compiler *found, const os_file *runtime, int hip_version,
+weft_status compiler_find(compiler *found, const platform_library_file *runtime, int hip_version,
                           const char *chip, weft_plugin_error *error)
 {
     *found =
         (compiler){.chip = chip, .hip_version = hip_version, .lock = PTHREAD_MUTEX_INITIALIZER};
-    const char *chosen = os_variable("WEFT_HIPRTC");
+    const char *chosen = platform_variable("WEFT_HIPRTC");
     if (chosen)
-        return os_examine(chosen, &found->file)
+        return platform_examine_library(chosen, &found->file)
                    ? WEFT_OK
                    : UNAVAILABLE(error, "there is no hiprtc at WEFT_HIPRTC=%s", chosen);
     char name[32];
+    if (PLATFORM_IS_WINDOWS) {
+        /* There the runtime comes with the driver, and hiprtc with the SDK. */
+        (void)snprintf(name, sizeof name, "hiprtc%02d%02d.dll", vendor_major(hip_version),
+                       vendor_minor(hip_version));
+        return vendor_find_library((const char *[]){name, NULL}, &found->file)
+                   ? WEFT_OK
+                   : UNAVAILABLE(error,
+                                 "there is no %s: install AMD's HIP SDK, or set WEFT_HIPRTC to the "
+                                 "path of its hiprtc",
+                                 name);
+    }
     (void)snprintf(name, sizeof name, "libhiprtc.so.%d", vendor_major(hip_version));
-    if (!os_find_beside(runtime, name, &found->file))
+    if (!platform_find_beside(runtime, name, &found->file))
         found->file = *runtime;
     return WEFT_OK;
 }
@@ -34,20 +47,20 @@ static weft_status load_comgr(const compiler *used, void *hiprtc, void **comgr,
                               weft_plugin_error *error)
 {
     void (*linked)(void) = NULL;
-    if (os_resolve(hiprtc, "amd_comgr_get_isa_count", &linked)) {
+    if (platform_resolve(hiprtc, "amd_comgr_get_isa_count", &linked)) {
         *comgr = hiprtc;
         return WEFT_OK;
     }
     const char *name =
         used->hip_version >= FIRST_WITH_COMGR_3 ? "libamd_comgr.so.3" : "libamd_comgr.so.2";
-    os_file file;
-    if (!os_find_beside(&used->file, name, &file) &&
+    platform_library_file file;
+    if (!platform_find_beside(&used->file, name, &file) &&
         !vendor_find_library((const char *[]){name, NULL}, &file))
         return WEFT_OK;
     const char *cause = NULL;
     weft_status status = clash_check_comgr(file.path, error);
     if (status == WEFT_OK)
-        *comgr = os_load(file.path, &cause);
+        *comgr = platform_load(file.path, &cause);
     return status;
 }
 
@@ -57,7 +70,7 @@ static weft_status check_chip(const compiler *used, void *comgr, weft_plugin_err
 #define CATALOGUE(name, symbol, ...)                                                               \
     unsigned (*(name))(__VA_ARGS__) = NULL;                                                        \
     if (comgr)                                                                                     \
-        os_resolve(comgr, #symbol, &(name));
+        platform_resolve(comgr, #symbol, &(name));
 #include "plugins/rocm/vendor.def"
     size_t count = 0;
     if (!chip_count || !chip_name || chip_count(&count) != 0)
@@ -79,7 +92,7 @@ static weft_status check_chip(const compiler *used, void *comgr, weft_plugin_err
 static weft_status load(compiler *used, weft_plugin_error *error)
 {
     const char *cause = NULL;
-    void *library = os_load(used->file.path, &cause);
+    void *library = platform_load(used->file.path, &cause);
     if (!library)
         return UNAVAILABLE(error, "hiprtc does not load (%s): install it again", cause);
     const char *missing = api_resolve_compiler(library, API_HIP, &used->api);

@@ -2,11 +2,12 @@
 #ifndef WEFT_ROCM_COMPILER_H
 #define WEFT_ROCM_COMPILER_H
 
+#include "platform/libraries.h"
 #include "plugins/rocm/vendor.h"
 
 /* The hiprtc for one chip. Several threads may compile at once. */
 typedef struct compiler {
-    os_file file;
+    platform_library_file file;
     const char *chip; /* With its modes. */
     int hip_version;
     pthread_mutex_t lock; /* For loading, which sets the rest. */
@@ -15,7 +16,7 @@ typedef struct compiler {
 } compiler;
 
 /* Chooses the library that goes with a HIP runtime, without loading it. `chip` is not copied. */
-weft_status compiler_find(compiler *found, const os_file *runtime, int hip_version,
+weft_status compiler_find(compiler *found, const platform_library_file *runtime, int hip_version,
                           const char *chip, weft_plugin_error *error);
 
 /* Does nothing if it is loaded already. */

@@ -1,20 +1,25 @@
 /* Finds and starts AMD's HIP runtime, or says what is missing. */
 #include "plugins/rocm/vendor.h"
 
+#include "platform/environment.h"
+#include "platform/libraries.h"
 #include "plugins/common/clash.h"
-#include "plugins/common/files.h"
+#include "plugins/common/gpu.h"
 
-#include <errno.h>
 #include <string.h>
 
+#define HIP_5 PLATFORM_PICK("libamdhip64.so.5", "libamdhip64.5.dylib", "amdhip64.dll")
+#define HIP_6 PLATFORM_PICK("libamdhip64.so.6", "libamdhip64.6.dylib", "amdhip64_6.dll")
 #define INSTALL_HIP "install HIP 5 or 6 (AMD's package hip-runtime-amd, or Debian's libamdhip64-5)"
 
 enum { MAX_PROPERTY_BYTES = 2048 };
 
-static const os_place places[] = {
+static const platform_place linux_places[] = {
     {"ROCM_PATH", "/lib"},        {"HIP_PATH", "/lib"}, {"CONDA_PREFIX", "/lib"},
     {NULL, "/opt/rocm{,-*}/lib"}, {NULL, NULL},
 };
+
+static const platform_place windows_places[] = {{"HIP_PATH", "/bin"}, {NULL, NULL}};
 
 static const struct layout {
     int major;
@@ -29,9 +34,9 @@ static const struct layout {
     _Static_assert((bytes) <= MAX_PROPERTY_BYTES, "the runtime writes them all");
 #include "plugins/rocm/vendor.def"
 
-bool vendor_find_library(const char *const *names, os_file *file)
+bool vendor_find_library(const char *const *names, platform_library_file *file)
 {
-    return os_find_library(places, names, file);
+    return platform_find_library(PLATFORM_IS_WINDOWS ? windows_places : linux_places, names, file);
 }
 
 gpu_result vendor_read_chip(weft_plugin_device *device)
@@ -43,49 +48,31 @@ gpu_result vendor_read_chip(weft_plugin_device *device)
     return GPU_SUCCESS;
 }
 
-/* The runtime is large and gives one error for every cause, so this is asked first. Under WSL, it
- * goes through /dev/dxg instead. */
-static weft_status check_kernel_driver(weft_plugin_error *error)
+bool vendor_find_runtime(platform_library_file *file)
 {
-    file_path node = files_join(files_root(), "dev/kfd");
-    int failure = os_try_access(node.text);
-    if (!failure || !os_try_access(files_join(files_root(), "dev/dxg").text))
-        return WEFT_OK;
-    if (failure == ENOENT)
-        return UNAVAILABLE(error,
-                           "there is no AMD GPU driver (%s is missing): if there is such a GPU, "
-                           "load amdgpu, and give a container /dev/kfd and /dev/dri",
-                           node.text);
-    return UNAVAILABLE(error, "cannot use %s (%s): join the group that owns it, usually render",
-                       node.text, strerror(failure));
+    const char *chosen = platform_variable("WEFT_HIP");
+    return chosen ? platform_examine_library(chosen, file)
+                  : vendor_find_library((const char *[]){HIP_6, HIP_5, NULL}, file);
 }
 
-bool vendor_find_runtime(os_file *file)
+static weft_status find_runtime(platform_library_file *file, weft_plugin_error *error)
 {
-    const char *chosen = os_variable("WEFT_HIP");
-    return chosen ? os_examine(chosen, file)
-                  : vendor_find_library(
-                        (const char *[]){"libamdhip64.so.6", "libamdhip64.so.5", NULL}, file);
-}
-
-static weft_status find_runtime(os_file *file, weft_plugin_error *error)
-{
-    const char *chosen = os_variable("WEFT_HIP");
-    weft_status status = chosen ? WEFT_OK : check_kernel_driver(error);
+    const char *chosen = platform_variable("WEFT_HIP");
+    weft_status status = chosen ? WEFT_OK : gpu_check_amd_driver(error);
     if (status != WEFT_OK || vendor_find_runtime(file))
         return status;
     if (chosen)
         return UNAVAILABLE(error, "there is no HIP runtime at WEFT_HIP=%s", chosen);
-    return UNAVAILABLE(error, "there is no libamdhip64.so.6 or .5: " INSTALL_HIP
+    return UNAVAILABLE(error, "there is no " HIP_6 " or " HIP_5 ": " INSTALL_HIP
                               ", and if it is in an unusual place set WEFT_HIP to its path");
 }
 
 /* The runtime loads comgr, and does not say which until then. */
-static weft_status check_comgr(const os_file *runtime, weft_plugin_error *error)
+static weft_status check_comgr(const platform_library_file *runtime, weft_plugin_error *error)
 {
-    os_file comgr;
-    return os_find_beside(runtime, "libamd_comgr.so.2", &comgr) ||
-                   os_find_beside(runtime, "libamd_comgr.so.3", &comgr)
+    platform_library_file comgr;
+    return platform_find_beside(runtime, "libamd_comgr.so.2", &comgr) ||
+                   platform_find_beside(runtime, "libamd_comgr.so.3", &comgr)
                ? clash_check_comgr(comgr.path, error)
                : WEFT_OK;
 }
@@ -100,9 +87,9 @@ static weft_status explain_start(const weft_plugin_driver *driver, gpu_result re
         return driver_fail(driver, result, "start HIP", "AMD_LOG_LEVEL=1 makes it say more",
                            WEFT_ERROR_UNSUPPORTED, error);
     for (size_t i = 0; i < sizeof filters / sizeof *filters; i++)
-        if (os_variable(filters[i]))
+        if (platform_variable(filters[i]))
             return UNAVAILABLE(error, "HIP found no GPU among %s=%s", filters[i],
-                               os_variable(filters[i]));
+                               platform_variable(filters[i]));
     return UNAVAILABLE(error, "HIP found no GPU: if there is one, check that rocminfo lists it, "
                               "and that you may open /dev/kfd and /dev/dri/renderD*");
 }
@@ -114,7 +101,7 @@ static weft_status choose_layout(void *library, weft_plugin_driver *driver,
     vendor_driver *own = driver->own;
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
         if (layouts[i].major == vendor_major(driver->version) &&
-            os_resolve(library, layouts[i].symbol, &own->properties)) {
+            platform_resolve(library, layouts[i].symbol, &own->properties)) {
             own->chip_offset = layouts[i].chip_offset;
             return WEFT_OK;
         }
@@ -133,7 +120,7 @@ weft_status vendor_start(weft_plugin_driver *driver, weft_plugin_error *error)
     if (status != WEFT_OK)
         return status;
     const char *cause = NULL;
-    void *library = os_load(own->file.path, &cause);
+    void *library = platform_load(own->file.path, &cause);
     if (!library)
         return UNAVAILABLE(error, "HIP does not load (%s): install it again", cause);
     const char *missing = api_resolve_driver(library, API_HIP, &driver->api);

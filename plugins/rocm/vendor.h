@@ -2,6 +2,7 @@
 #ifndef WEFT_ROCM_VENDOR_H
 #define WEFT_ROCM_VENDOR_H
 
+#include "platform/libraries.h"
 #include "plugins/common/mirror/device.h"
 
 /* Flags past INT_MAX are kept as the int with their bits. */
@@ -11,7 +12,7 @@ enum {
 };
 
 struct vendor_driver {
-    os_file file;
+    platform_library_file file;
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is a declarator. */
 #define RUNTIME(name, symbol, result, ...) result (*name)(__VA_ARGS__);
 #include "plugins/rocm/vendor.def"
@@ -34,10 +35,10 @@ static inline int vendor_minor(int version)
 weft_status vendor_start(weft_plugin_driver *driver, weft_plugin_error *error);
 
 /* Looks where ROCm is installed for a library with any of `names`, which end with NULL. */
-bool vendor_find_library(const char *const *names, os_file *file);
+bool vendor_find_library(const char *const *names, platform_library_file *file);
 
 /* Finds HIP's runtime without loading it. */
-bool vendor_find_runtime(os_file *file);
+bool vendor_find_runtime(platform_library_file *file);
 
 /* Reads a device's chip with its modes, such as "gfx90a:sramecc+:xnack-". */
 gpu_result vendor_read_chip(weft_plugin_device *device);

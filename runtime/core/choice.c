@@ -4,6 +4,7 @@
  * A GPU's driver can take longer to start than the work takes to run. So plugins start in the order
  * of their routes, and only while they might have something better. */
 #include "core/device.h"
+#include "platform/machine.h"
 
 #include <string.h>
 
@@ -126,7 +127,7 @@ weft_status device_choose(weft_context *context, device_choice *choice)
         *choice = (device_choice){best, "its backend is preferred"};
         return WEFT_OK;
     }
-    bool has_gpu = system_has_gpu();
+    bool has_gpu = platform_has_gpu();
     best = NULL;
     TRY(find_best(context, has_gpu ? SEARCH_ALL : SEARCH_WITHOUT_GPUS, &best));
     if (device_class_of(context, best) < CLASS_SOFTWARE) {

@@ -2,6 +2,7 @@
 #include "core/command.h"
 
 #include "core/sequence.h"
+#include "platform/clock.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -162,7 +163,7 @@ weft_status queue_wait_for_device(const weft_queue *queue, weft_plugin_error *er
 
 static double read_clock(const command *timed)
 {
-    return timed->is_timed ? system_seconds() : 0;
+    return timed->is_timed ? platform_seconds() : 0;
 }
 
 /* Moves the buffers, and adds the time that it took to the event. Nothing can move while no device
@@ -171,9 +172,9 @@ static weft_status prepare(command *ready, const device *where, weft_plugin_erro
 {
     if (!ready->queue->handle.context->memory_count)
         return command_bring_buffers(ready, where, error);
-    double began = system_seconds();
+    double began = platform_seconds();
     TRY(command_bring_buffers(ready, where, error));
-    ready->event.info.transfer_seconds += system_seconds() - began;
+    ready->event.info.transfer_seconds += platform_seconds() - began;
     return WEFT_OK;
 }
 
@@ -229,9 +230,9 @@ static weft_status call_and_time(command *ready, weft_plugin_error *error)
 {
     if ((!ready->is_clone && !ready->is_timed) || has_queues(device_of(ready)))
         return call_plugin(ready, error);
-    double began = system_seconds();
+    double began = platform_seconds();
     TRY(call_plugin(ready, error));
-    ready->event.info.run_seconds = system_seconds() - began;
+    ready->event.info.run_seconds = platform_seconds() - began;
     if (ready->kind == COMMAND_LAUNCH)
         remember_duration(ready, ready->event.info.run_seconds);
     return WEFT_OK;

@@ -4,6 +4,7 @@
 
 #include "core/argument.h"
 #include "core/bundle.h"
+#include "platform/clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -295,7 +296,7 @@ static weft_status begin_launch(weft_queue *queue, const weft_kernel *info, cons
     TRY(check_call(queue, owner, args, arg_count));
     const device *where = queue->choice.device;
     kernel_build build;
-    double began = system_seconds();
+    double began = platform_seconds();
     TRY(kernel_build_to_launch(owner, where, &build));
 
     direct_launch *made = allocate(queue, owner);
@@ -304,7 +305,7 @@ static weft_status begin_launch(weft_queue *queue, const weft_kernel *info, cons
     reference_add(&owner->program->owners);
     reference_add(&queue->owners);
     made->build = build;
-    made->cost.seconds = system_seconds() - began;
+    made->cost.seconds = platform_seconds() - began;
     for (size_t i = 0; i < arg_count; i++)
         store(made, i, &args[i]);
     *launch = made;

@@ -2,6 +2,7 @@
 #include "core/limits.h"
 
 #include "core/context.h"
+#include "platform/environment.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +34,7 @@ static bool read_entry(const char *entry, size_t length, limits *found)
 weft_status limits_read(limits *found)
 {
     *found = (limits){0};
-    for (const char *rest = system_variable("WEFT_LIMITS"); rest;) {
+    for (const char *rest = platform_variable("WEFT_LIMITS"); rest;) {
         size_t length = strcspn(rest, ",");
         if (!read_entry(rest, length, found)) {
             error_set("WEFT_LIMITS has '%.*s', but each entry must be NAME=NUMBER with a number "

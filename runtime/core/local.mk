@@ -22,7 +22,6 @@ libweft_la_SOURCES = \
 	%D%/loader.c \
 	%D%/presence.c %D%/presence.h \
 	%D%/print.c \
-	%D%/process.c \
 	%D%/program.c %D%/program.h \
 	%D%/queue.c \
 	%D%/range.c %D%/range.h \
@@ -35,12 +34,14 @@ libweft_la_SOURCES = \
 	%D%/sequence.c %D%/sequence.h \
 	%D%/storage.c %D%/storage.h \
 	%D%/stored.c %D%/stored.h \
-	%D%/system.c %D%/system.h \
 	%D%/trace.c \
 	%D%/variant.c \
 	%D%/visibility.c
-libweft_la_CPPFLAGS = $(AM_CPPFLAGS) $(XXHASH_CFLAGS)
-libweft_la_LIBADD = libweft-compiler.la libweft-ir.la $(LTDL_LIBS) $(XXHASH_LIBS) -ldl -lm
-libweft_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/%D%/libweft.map
+libweft_la_CPPFLAGS = $(AM_CPPFLAGS) $(XXHASH_CFLAGS) -DWEFT_BUILDING_LIBRARY
+libweft_la_LIBADD = libweft-compiler.la libweft-ir.la $(XXHASH_LIBS) -lm
+libweft_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+if LINUX
+libweft_la_LDFLAGS += -Wl,--version-script=$(srcdir)/%D%/libweft.map
+endif
 EXTRA_libweft_la_DEPENDENCIES = %D%/libweft.map
 EXTRA_DIST += %D%/libweft.map

@@ -8,6 +8,7 @@
 #include "compiler/support/spelling.h"
 #include "core/bundle.h"
 #include "core/storage.h"
+#include "platform/files.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -49,7 +50,7 @@ static struct included_file *remember_file(weft_program *program, arena *memory,
     size_t path_bytes = strlen(path) + 1;
     struct included_file *file = malloc(sizeof *file + path_bytes);
     int cause =
-        file ? system_read_file(path, FRONT_MAX_SOURCE_BYTES, &file->data, &file->bytes) : ENOMEM;
+        file ? platform_read_file(path, FRONT_MAX_SOURCE_BYTES, &file->data, &file->bytes) : ENOMEM;
     if (cause && cause != ENOENT && cause != ENOTDIR && cause != EISDIR) {
         free(file);
         arena_fail(memory, status_of_read(cause), "cannot read the included file %s: %s", path,
@@ -317,7 +318,7 @@ weft_status weft_program_load(weft_context *context, const char *path,
     REQUIRE(path);
     char *source = NULL;
     size_t bytes = 0;
-    int cause = system_read_file(path, FRONT_MAX_SOURCE_BYTES, &source, &bytes);
+    int cause = platform_read_file(path, FRONT_MAX_SOURCE_BYTES, &source, &bytes);
     if (cause)
         return FAIL(status_of_read(cause), "cannot read %s: %s", path, explain_read(cause));
     weft_status status = create(context, path, source, bytes, options, program);

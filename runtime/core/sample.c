@@ -3,10 +3,10 @@
  * A sensor keeps the first value that any route knows, or else the first reason. The processes are
  * those of the first route that lists any, or that says the list is whole. No device is opened. */
 #include "core/device.h"
+#include "platform/clock.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 static const char *const sensor_names[] = {
     [WEFT_SENSOR_UTILIZATION] = "utilization_ratio",
@@ -167,7 +167,7 @@ static void read_hardware(sample *taken, const weft_device *hardware)
     for (size_t i = 0; i < hardware->route_count && !*address; i++)
         address = hardware->routes[i]->pci_address;
     presence *state = &device_from_info(hardware->routes[0])->presence;
-    double now = system_seconds();
+    double now = platform_seconds();
     switch (presence_check(state, address, now)) {
     case PRESENCE_AWAKE:
         ask_routes(taken, hardware);
@@ -204,12 +204,10 @@ static void describe(sample *taken, const weft_device *hardware)
         taken->reading_list[i] = &each->info;
     }
     end_processes(&taken->sink, silence);
-    struct timespec now;
-    (void)timespec_get(&now, TIME_UTC);
     taken->info = (weft_sample){
         .size = sizeof taken->info,
         .device = hardware,
-        .time = (double)now.tv_sec + (double)now.tv_nsec * 1e-9,
+        .time = platform_time(),
         .readings = taken->reading_list,
         .reading_count = SENSOR_COUNT,
         .processes = taken->processes,

@@ -11,6 +11,9 @@
  *
  * The static functions are called under the context's lock. Some let go of it for a while. */
 #include "core/command.h"
+#include "platform/clock.h"
+#include "platform/modules.h"
+#include "platform/threads.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -237,7 +240,7 @@ static weft_status submit(weft_context *context, command *clone, bool is_quick)
         run_first_pending(context, queue);
         return WEFT_OK;
     }
-    queue->has_worker = queue->has_worker || system_start_thread(&queue->worker, work, queue);
+    queue->has_worker = queue->has_worker || platform_start_thread(&queue->worker, work, queue);
     if (!queue->has_worker) {
         withdraw(context, clone);
         return FAIL(WEFT_ERROR_MEMORY, "cannot start a thread for the queue");
@@ -265,7 +268,7 @@ weft_status schedule_submit(const command *model, weft_event **event)
     if (event) {
         clone->owners = 2;
         clone->is_timed = true;
-        clone->submitted = system_seconds();
+        clone->submitted = platform_seconds();
         clone->event.info.size = sizeof clone->event.info;
         clone->event.info.device = &model->queue->choice.device->info;
     }
@@ -436,7 +439,7 @@ weft_status weft_event_wait(weft_event *event, const weft_event_info **info)
 
 bool weft_event_is_done(weft_event *event)
 {
-    if (!event || event->handle.context->generation != process_generation())
+    if (!event || event->handle.context->generation != platform_generation())
         return true;
     weft_context *context = event->handle.context;
     const command *asked = command_of(event);

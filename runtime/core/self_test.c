@@ -8,6 +8,7 @@
 #include "core/stored.h"
 
 #include "compiler/ir/ir.h"
+#include "platform/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -172,8 +173,8 @@ static char *make_path(const weft_context *context, const device *tested)
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = stored_hash_text(hash, parts[i]);
-    return system_format("%s/self-tests/%s.%016" PRIx64, context->cache_folder, tested->info.plugin,
-                         hash);
+    return platform_format("%s/self-tests/%s.%016" PRIx64, context->cache_folder,
+                           tested->info.plugin, hash);
 }
 
 static uint64_t hash_software(const device *tested)

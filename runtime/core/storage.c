@@ -5,6 +5,8 @@
  * different devices, and only stale bytes move. Bytes go between devices through the host. */
 #include "core/storage.h"
 
+#include "platform/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +26,7 @@ storage *storage_create(weft_context *context, void *memory, size_t bytes)
         .owners = 1,
         .context = context,
         .id = ++context->storage_count,
-        .host = memory ? memory : system_allocate(bytes),
+        .host = memory ? memory : platform_allocate(bytes),
         .bytes = bytes,
         .is_wrapped = memory != NULL,
         .is_host_only = memory != NULL,
@@ -71,7 +73,7 @@ void storage_release(storage *released)
     if (sharer)
         sharer->slots->memory_free(sharer->opened, released->unified_memory);
     else if (!released->is_wrapped)
-        system_free(released->host, released->bytes);
+        platform_free(released->host, released->bytes);
     pthread_mutex_destroy(&released->lock);
     free(released->spans);
     free(released);

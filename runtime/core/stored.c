@@ -1,7 +1,7 @@
 /* A stored record is a header, then its bytes as they lie in memory. */
 #include "core/stored.h"
 
-#include "core/system.h"
+#include "platform/files.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ bool stored_read(const char *path, uint32_t version, void *record, size_t bytes)
 {
     char *data = NULL;
     size_t length = 0;
-    bool is_sound = system_read_private_file(path, sizeof(header) + bytes, &data, &length) == 0 &&
+    bool is_sound = platform_read_private_file(path, sizeof(header) + bytes, &data, &length) == 0 &&
                     length == sizeof(header) + bytes;
     if (is_sound) {
         header expected = make_header(version, data + sizeof expected, bytes);
@@ -38,10 +38,10 @@ bool stored_read(const char *path, uint32_t version, void *record, size_t bytes)
 int stored_write(const char *path, uint32_t version, const void *record, size_t bytes)
 {
     char *folder = strndup(path, (size_t)(strrchr(path, '/') - path));
-    int cause = folder ? system_make_folder(folder) : ENOMEM;
+    int cause = folder ? platform_make_folder(folder) : ENOMEM;
     free(folder);
     header head = make_header(version, record, bytes);
-    return cause ? cause : system_replace_file(path, &head, sizeof head, record, bytes);
+    return cause ? cause : platform_replace_file(path, &head, sizeof head, record, bytes);
 }
 
 uint64_t stored_hash(uint64_t so_far, const void *data, size_t bytes)

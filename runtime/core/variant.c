@@ -1,6 +1,7 @@
 /* Makes device code for a kernel and a shape of launch, once for all launches and threads. */
 #include "core/bundle.h"
 #include "core/cache.h"
+#include "platform/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -195,7 +196,7 @@ weft_status variant_get(kernel *owner, const kernel_build *build, const device *
     *found = find(owner, where, shape);
     if (*found)
         return WEFT_OK;
-    double began = system_seconds();
+    double began = platform_seconds();
     weft_status status = WEFT_OK;
     pthread_mutex_lock(&owner->lock);
     if (!find(owner, where, shape)) {
@@ -206,7 +207,7 @@ weft_status variant_get(kernel *owner, const kernel_build *build, const device *
         arena_free(&memory);
     }
     pthread_mutex_unlock(&owner->lock);
-    cost->seconds += system_seconds() - began;
+    cost->seconds += platform_seconds() - began;
     *found = find(owner, where, shape);
     return status;
 }

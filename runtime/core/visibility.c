@@ -4,6 +4,7 @@
  * out to be spared by every route. Its numbers are in the vendor's own order, so they are not read
  * here: a GPU is visible if a driver that obeys the variable shows it. */
 #include "core/device.h"
+#include "platform/environment.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,7 +55,7 @@ const char *device_hidden_by(const weft_context *context, const device *asked)
     for (size_t i = 0; i < COUNT_OF(masks) && asked->info.kind != WEFT_DEVICE_CPU; i++) {
         const mask *rule = &masks[i];
         const char *value =
-            asked->vendor_id == rule->vendor_id ? secure_getenv(rule->variable) : NULL;
+            asked->vendor_id == rule->vendor_id ? platform_variable_or_empty(rule->variable) : NULL;
         if (value && (*value || !rule->ignores_empty) && !is_shown(context, asked, rule))
             return rule->variable;
     }

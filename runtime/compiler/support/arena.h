@@ -5,13 +5,15 @@
 #ifndef WEFT_COMPILER_ARENA_H
 #define WEFT_COMPILER_ARENA_H
 
+#include "platform/system.h"
+
 #include <weft/weft.h>
 
 #include <setjmp.h>
 #include <stdarg.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
-#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#define PRINTF_LIKE(text, first) PLATFORM_PRINTF(text, first)
 
 enum { ARENA_MAX_BYTES = 512 << 20 };
 

@@ -25,12 +25,20 @@
 extern "C" {
 #endif
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(WEFT_BUILDING_LIBRARY)
+#define WEFT_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define WEFT_API __declspec(dllimport)
+#elif defined(__GNUC__)
 #define WEFT_API __attribute__((visibility("default")))
-#define WEFT_CHECKED WEFT_API __attribute__((warn_unused_result))
 #else
 #define WEFT_API
-#define WEFT_CHECKED
+#endif
+
+#if defined(__GNUC__)
+#define WEFT_CHECKED WEFT_API __attribute__((warn_unused_result))
+#else
+#define WEFT_CHECKED WEFT_API
 #endif
 
 /* ---- Status ---- */
