@@ -85,6 +85,7 @@ include web/local.mk
 include examples/local.mk
 include packaging/local.mk
 include tests/local.mk
+include tests/platform/local.mk
 include platform/local.mk
 
 # These links put the plugins beside libweft in the build tree too.
@@ -101,11 +102,18 @@ clean-local:
 
 # `./dev lint` names the sources. The analyser's budget for a function is a third of its default.
 CLANG_TIDY = clang-tidy
-tidy_targets = $(tidy_sources:=.tidy)
+tidy_targets = $(addsuffix .tidy,$(filter-out $(macos_only),$(tidy_sources)))
+macos_only = %/macos.c %_macos.c
+windows_only = platform/windows/% plugins/directcompute/% tests/directcompute/% \
+	$(filter-out tests/windows/commands.c,$(filter tests/windows/%,$(tidy_sources))) %_windows.c
+tidy_windows_flags = --target=x86_64-w64-mingw32 -nostdlibinc $(windows_cpp_flags) \
+	-idirafter /usr/x86_64-w64-mingw32/include -I$(srcdir)/tests/runner \
+	$(if $(filter tests/%,$@),-I$(srcdir)/tests/windows/posix -include additions.h)
 .PHONY: tidy $(tidy_targets)
 tidy: $(tidy_targets)
 $(tidy_targets): $(BUILT_SOURCES)
 	$(CLANG_TIDY) --quiet $(srcdir)/$(@:.tidy=) -- -std=c11 -fno-caret-diagnostics \
+		$(if $(filter $(windows_only),$(@:.tidy=)),$(tidy_windows_flags)) \
 		-Xclang -analyzer-config -Xclang max-nodes=75000 $(DEFS) -I. $(test_cpp_flags) \
 		$(LLVM_CPPFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(XXHASH_CFLAGS) $(OPENCL_CFLAGS) \
 		$(DAEMON_CFLAGS) $(OPENBLAS_CFLAGS) $(FFTW_CFLAGS) \
