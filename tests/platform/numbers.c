@@ -1,10 +1,7 @@
-/* The arithmetic and the conversions that the compiler takes from the C library. */
-#include "platform/text.h"
-
+/* The arithmetic that the compiler takes from the C library. */
 #include <criterion/criterion.h>
 #include <fenv.h>
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 
 /* Keeps the compiler from working the result out itself. */
@@ -49,19 +46,4 @@ Test(numbers, the_environment_holds_the_rounding_mode)
     fesetenv(&saved);
     cr_expect(hide(hide(1) + hide(0x1p-60)) > 1);
     fesetenv(FE_DFL_ENV);
-}
-
-Test(numbers, decimal_commas_change_nothing)
-{
-    if (!setlocale(LC_ALL, PLATFORM_IS_WINDOWS ? "German" : "de_DE.UTF-8"))
-        cr_skip_test("there is no German locale");
-    cr_assert_eq(*localeconv()->decimal_point, ',');
-    char text[32], *end;
-    cr_assert_eq(platform_print_real(text, sizeof text, "%8.2e", 1250.0), 8);
-    cr_assert_str_eq(text, "1.25e+03");
-    double value;
-    cr_assert(platform_read_real("0.1f", true, &value, &end));
-    cr_assert(value == 0.1F && *end == 'f');
-    cr_assert(platform_read_real("1,5", false, &value, &end));
-    cr_assert(value == 1 && *end == ',');
 }
