@@ -38,6 +38,11 @@ enter() {
 
 enter make
 judge ./fall "$MAKE" WEFTFLAGS='--target cpu'
+(export WEFT_TRACE=trace && expect_height ./fall 997)
+expect trace ' cpu:0 bundler_load = OK '
+if grep kernel_compile trace; then
+    fail "the program did not use the code that was built into it"
+fi
 
 # A header that is gone must not stop the build that no longer needs it.
 mv particle.h renamed.h
