@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static mock *cpu, *reference, *cuda, *vulkan, *opencl;
 
@@ -235,7 +234,7 @@ Test(choice, ranks_without_a_gpu_share_the_cores)
 {
     cuda->open_status = vulkan->open_status = WEFT_ERROR_UNSUPPORTED;
     opencl->description.software = true;
-    uint32_t cores = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
+    uint32_t cores = (uint32_t)platform_processors();
     setenv("WEFT_DEVICE", "rank", 1);
     setenv("MPI_LOCALRANKID", "1", 1);
     setenv("MPI_LOCALNRANKS", "2", 1);

@@ -2,6 +2,7 @@
 #ifndef WEFT_TESTS_LIBRARY_SUPPORT_H
 #define WEFT_TESTS_LIBRARY_SUPPORT_H
 
+#include "platform/system.h"
 #include <weft/weft.h>
 
 #include <criterion/criterion.h>
@@ -96,7 +97,7 @@ void expect_refusal(weft_status status, const char *part);
 
 /* Reads the array, and asserts that each value is within `tolerance` of what is expected. A NaN
  * matches a NaN, and an infinity itself. `what` is a format that names the case. */
-__attribute__((format(printf, 4, 5))) void expect_values(array *got, const double *expected,
-                                                         double tolerance, const char *what, ...);
+PLATFORM_PRINTF(4, 5)
+void expect_values(array *got, const double *expected, double tolerance, const char *what, ...);
 
 #endif

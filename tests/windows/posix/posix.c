@@ -31,6 +31,17 @@ int unsetenv(const char *name)
     return 0;
 }
 
+/* ---- Random numbers ---- */
+
+long jrand48(unsigned short state[3])
+{
+    unsigned long long bits = 0;
+    memcpy(&bits, state, 3 * sizeof *state);
+    bits = bits * 0x5deece66d + 0xb;
+    memcpy(state, &bits, 3 * sizeof *state);
+    return (long)(bits >> 16);
+}
+
 /* ---- Patterns ---- */
 
 /* Moves past the pattern of one character, which is not a star. */
