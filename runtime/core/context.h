@@ -5,7 +5,6 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/list.h"
-#include "core/system.h"
 #include "platform/modules.h"
 
 #include <weft/plugin.h>

@@ -2,7 +2,7 @@
 #ifndef WEFT_MIRROR_API_H
 #define WEFT_MIRROR_API_H
 
-#include "plugins/common/mirror/os.h"
+#include "platform/libraries.h"
 
 #include <weft/plugin.h>
 
