@@ -55,7 +55,9 @@ for VK_ICD_FILENAMES in /usr/share/vulkan/icd.d/lvp_icd*.json; do
 done
 WEFT_TEST_VKD3D=$(realpath "$(dirname "$0")/vkd3d.sh")
 export VK_ICD_FILENAMES WEFT_TEST_VKD3D WEFT_TEST_VKD3D_ROOT="$folder/vkd3d"
-export WINEPREFIX="$folder/wine" WINE_D3D_CONFIG=renderer=vulkan WINEDEBUG="${WINEDEBUG:--all}"
+export WINEPREFIX="$folder/wine" WINEDEBUG="${WINEDEBUG:--all}"
+# Without csmt=0 a thread of each device spins, which starves a small machine.
+export WINE_D3D_CONFIG=renderer=vulkan,csmt=0
 export WINEDLLOVERRIDES='d3dcompiler_47=n;mscoree,mshtml,winedbg.exe,winemenubuilder.exe=d'
 
 # A prefix's processes share one display, so runs take turns, and each ends its own.

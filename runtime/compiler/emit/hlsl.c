@@ -60,23 +60,31 @@ static const emit_rule rules[] = {
          "int middle = ($s0 >> 16) * int(b & 65535u) + int((a & 65535u) * (b & 65535u) >> 16);\n"
          "int other = int(a & 65535u) * ($s1 >> 16) + (middle & 65535);\n"
          "return uint(($s0 >> 16) * ($s1 >> 16) + (middle >> 16) + (other >> 16));"},
-    {IR_CLZ, ON_I32, .text = "return 31u - uint(firstbithigh(a.xx).x);"},
+    /* Wine 8 is wrong about the first bit of 0. */
+    {IR_CLZ, ON_I32, .text = "return 31u - uint(firstbithigh((a | 1u).xx).x) + uint(a == 0u);"},
     {IR_POPCOUNT, ON_I32, .text = "countbits($0)"},
 
     SHADER_VEILED_RULES(ON_F32, "mad", "asuint", "asfloat"),
     {IR_MAD, ON_F32, .text = "mad($0, $1, $2)"},
     {IR_FMIN, ON_F32, "return choose(b < a || a != a, b, a);", .support = CHOOSE("float")},
     {IR_FMAX, ON_F32, "return choose(b > a || a != a, b, a);", .support = CHOOSE("float")},
+    /* vkd3d merges the casts of one value even if their types differ, and its bitcasts too. So a
+     * cast to float gets an operand of its own, through bitcasts that no other code makes. */
+    {IR_UINT_TO_FLOAT, ON_I32, .text = "float(asuint($s0))"},
+    {IR_SINT_TO_FLOAT, ON_I32, .text = "float(asint(asuint($s0)))"},
     /* To convert a constant that is out of range is an error, even if the result is not chosen. */
     {IR_FLOAT_TO_SINT, ON_F32,
-     "uint fitting = uint(int(asfloat(choose(abs(a) < $half_range, asuint(a), 0u))));\n"
+     "bool fits = a > -$half_range && a < $half_range;\n"
+     "uint fitting = uint(int(asfloat(choose(fits, asuint(a), 0u))));\n"
      "return choose(a >= $half_range, ~$sign, choose(a <= -$half_range, $sign, fitting));",
      .support = CHOOSE("uint")},
     {IR_FLOAT_TO_UINT, ON_F32,
      "uint fitting = uint(asfloat(choose(a > 0.0f && a < $range, asuint(a), 0u)));\n"
      "return choose(a >= $range, ~0u, fitting);",
      .support = CHOOSE("uint")},
-    {IR_FABS, ON_F32, .text = "abs($0)"},
+    /* Wine 8 drops the modifiers that `-` and abs() would put on a move. */
+    {IR_FNEG, ON_F32, .text = "asfloat(asuint($0) ^ 0x80000000u)"},
+    {IR_FABS, ON_F32, .text = "asfloat(asuint($0) & 0x7fffffffu)"},
     {IR_RINT, ON_F32, .text = "round($0)"},
     {IR_BITCAST, ON_I32, .text = "asfloat($0)"},
     {IR_BITCAST, ON_F32, .text = "asuint($0)"},
