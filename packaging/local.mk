@@ -47,7 +47,7 @@ AM_TESTS_ENVIRONMENT += export TEST_SOURCE_DIR='$(abs_srcdir)';
 endif
 
 # Packages are built from the release archive, into the folder "packages".
-.PHONY: deb check-deb rpm
+.PHONY: deb check-deb rpm zip check-zip
 deb: dist-gzip
 	rm -rf packages/deb && $(MKDIR_P) packages
 	$(srcdir)/%D%/build-debian.sh $(distdir).tar.gz packages/deb
@@ -63,7 +63,6 @@ rpm: dist-gzip
 if WINDOWS
 zip_name = $(distdir)-windows-$(host_cpu)
 CLEANFILES += $(zip_name).zip
-.PHONY: zip check-zip
 zip: all
 	MAKE='$(MAKE)' OBJDUMP='$(OBJDUMP)' STRIP='$(STRIP)' $(srcdir)/%D%/windows/zip.sh $(zip_name) \
 		'$(prefix)' '$(PKG_CONFIG_LIBDIR)/../..' '$(CHART_JS)'
