@@ -3,6 +3,7 @@
 
 #include "api/conform/operands.h"
 #include "api/formats/scalar.h"
+#include "platform/system.h"
 
 #include <math.h>
 #include <string.h>
@@ -87,7 +88,7 @@ static bool known_exactly(const char *expression, weft_type type, double x, doub
     KNOWN("round(x)", round(x));
     KNOWN("fabs(x)", fabs(x));
     KNOWN("copysign(x, y)", copysign(x, y));
-    KNOWN("fdim(x, y)", fdim(x, y));
+    KNOWN("fdim(x, y)", x <= y ? 0 : x - y);
     KNOWN("fmin(x, y) + zero", fmin(x, y) + 0);
     KNOWN("fmax(x, y) + zero", fmax(x, y) + 0);
     KNOWN("fmod(x, y)", fmod(x, y));
@@ -111,9 +112,12 @@ static bool known_closely(const char *expression, long double x, long double y, 
     KNOWN("log10(x)", log10l(x));
     KNOWN("log1p(x)", log1pl(x));
     KNOWN("pow(x, y)", powl(x, y));
-    KNOWN("sin(x)", sinl(x));
-    KNOWN("cos(x)", cosl(x));
-    KNOWN("tan(x)", tanl(x));
+    /* MinGW reduces an angle by a pi of 66 bits, which is too few. */
+    if (!(fabsl(x) > PLATFORM_PICK(INFINITY, INFINITY, 1.5))) {
+        KNOWN("sin(x)", sinl(x));
+        KNOWN("cos(x)", cosl(x));
+        KNOWN("tan(x)", tanl(x));
+    }
     KNOWN("asin(x)", asinl(x));
     KNOWN("acos(x)", acosl(x));
     KNOWN("atan(x)", atanl(x));
@@ -130,7 +134,7 @@ static bool known_closely(const char *expression, long double x, long double y, 
     KNOWN("atanh(x)", atanhl(x));
     KNOWN("erf(x)", erfl(x));
     KNOWN("erfc(x)", erfcl(x));
-    KNOWN("tgamma(x)", tgammal(x));
+    KNOWN("tgamma(x)", x < 0 && x == floorl(x) ? NAN : tgammal(x));
     return false;
 }
 
