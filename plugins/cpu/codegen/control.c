@@ -209,12 +209,29 @@ static void emit_arm(gang *g, const ir_node *branch, const ir_region *arm,
     emit_region(g, arm);
 }
 
+/* LLVM compares each new mask with all that it is made of, which takes seconds in a long chain of
+ * else ifs. So now and then a mask's origin is hidden. */
+static void cut_chain_of_masks(gang *g)
+{
+    enum { IFS_IN_CHAIN = 16 };
+    const emitter *e = g->out;
+    if (++g->divergent_ifs % IFS_IN_CHAIN != 0)
+        return;
+    for (unsigned row = 0; row < g->form.rows && g->mask.row[row] && g->form.lanes > 1; row++) {
+        LLVMValueRef bits = emit_conceal(e, emit_mask_bits(e, g->mask.row[row]));
+        g->mask.row[row] = LLVMBuildBitCast(e->builder, bits, mask_type(g), "");
+    }
+}
+
 static void emit_if(gang *g, const ir_node *branch)
 {
     const ir_node *condition = ir_operand(branch, 0);
+    bool is_uniform = shape_is_uniform(&g->shapes[condition->id]);
+    if (!is_uniform)
+        cut_chain_of_masks(g);
     const row_values entering = g->mask;
     LLVMBasicBlockRef second = emit_block(g->out);
-    if (shape_is_uniform(&g->shapes[condition->id])) {
+    if (is_uniform) {
         emit_continue_if(g->out, gang_value(g, condition, 0), second, false);
         emit_region(g, branch->body);
         emit_enter(g->out, second);

@@ -75,6 +75,7 @@ typedef struct gang {
     LLVMValueRef position[2][3]; /* The first work-item's local id, then its group id. */
     LLVMBasicBlockRef resume;    /* Where to go when no work-item is active. */
     LLVMBasicBlockRef give_up;   /* Where to go when a speculation fails. */
+    unsigned divergent_ifs;      /* So far. */
 } gang;
 
 /* ---- LLVM in fewer words (llvm.c) ---- */
@@ -129,9 +130,13 @@ void emit_obstacle(const emitter *e);
 LLVMValueRef emit_add_function(const emitter *e, const char *name, LLVMTypeRef type);
 /* Starts writing it. */
 void emit_begin_function(emitter *e, LLVMValueRef function);
+/* Has LLVM optimise them no further, and says whether there are any. */
+bool emit_spare_huge_functions(const emitter *e);
 
 /* ---- Values (values.c) ---- */
 
+/* The same value, with its origin hidden from LLVM. */
+LLVMValueRef emit_conceal(const emitter *e, LLVMValueRef value);
 /* Whether the box has one of image.h's modes. */
 LLVMValueRef emit_has_mode(const emitter *e, unsigned mode);
 /* The length of an object that is under 2 GiB, as an i32. */

@@ -34,21 +34,11 @@ static void end_loop(const emitter *e, const counter *c)
     emit_continue_if(e, LLVMBuildICmp(e->builder, LLVMIntUGE, next, c->end, ""), c->head, false);
 }
 
-/* The same value, with its origin hidden from LLVM. */
-static LLVMValueRef conceal(const emitter *e, LLVMValueRef value)
-{
-    LLVMValueRef slot = emit_slot(e, LLVMTypeOf(value));
-    LLVMSetVolatile(LLVMBuildStore(e->builder, value, slot), true);
-    LLVMValueRef copy = emit_read_slot(e, slot);
-    LLVMSetVolatile(copy, true);
-    return copy;
-}
-
 /* Loops over one step of `outer`, in smaller steps. If LLVM saw how the two loops are related, it
  * would keep the general path's counters up to date in the fast path's loop. */
 static counter subdivide(const emitter *e, counter outer, unsigned step)
 {
-    outer.value = conceal(e, outer.value);
+    outer.value = emit_conceal(e, outer.value);
     LLVMValueRef ends[] = {next_value(e, &outer), outer.end};
     return begin_loop(e, outer.value, emit_operation(e, IR_UMIN, IR_I32, IR_I32, ends), step);
 }

@@ -57,6 +57,15 @@ LLVMValueRef emit_object_bytes(const emitter *e, const ir_object *object)
     return bytes;
 }
 
+LLVMValueRef emit_conceal(const emitter *e, LLVMValueRef value)
+{
+    LLVMValueRef slot = emit_slot(e, LLVMTypeOf(value));
+    LLVMSetVolatile(LLVMBuildStore(e->builder, value, slot), true);
+    LLVMValueRef copy = emit_read_slot(e, slot);
+    LLVMSetVolatile(copy, true);
+    return copy;
+}
+
 LLVMValueRef emit_has_mode(const emitter *e, unsigned mode)
 {
     LLVMValueRef bit = LLVMBuildAnd(e->builder, e->modes, emit_i32(e, mode), "");
