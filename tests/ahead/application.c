@@ -146,6 +146,17 @@ static void check_structs(const application *app)
     EXPECT(all[5].position[1] == 2 && all[5].position[2] == 5 && all[5].id == 42 && all[0].id == 2);
 }
 
+static void check_imports(const application *app)
+{
+    double values[5] = {[4] = -1};
+    weft_double_buffer data;
+    OK(weft_double_buffer_wrap(app->context, values, 5, &data));
+    weft_range range = weft_range_1d(5);
+    OK(kernels_launch_fuse(app->program, app->queue, &range, data, 1 + 0x1p-30, 1 - 0x1p-30, NULL));
+    weft_buffer_destroy(data.buffer);
+    EXPECT(values[0] == 1 && values[4] == -0x1p-60);
+}
+
 static void check_sequences(const application *app)
 {
     weft_range one = weft_range_1d(1), all = weft_range_1d(COUNT);
@@ -176,6 +187,7 @@ int main(int argc, char **argv)
     check_groups(&app, "given groups", COUNT, GROUP, GROUP * sizeof(int));
     check_groups(&app, "chosen groups", 3 * GROUP, 0, 256 * sizeof(int));
     check_structs(&app);
+    check_imports(&app);
     check_sequences(&app);
     if (argc > 2) {
         uint32_t local = (uint32_t)strtoul(argv[2], NULL, 10);

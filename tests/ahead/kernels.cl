@@ -56,3 +56,9 @@ kernel void rotate_all(global int *data)
     grid_barrier();
     data[get_global_id(0)] = next;
 }
+
+/* SSE4 has no such instruction, so its code calls the C library. */
+kernel void fuse(global double *data, double a, double b)
+{
+    data[get_global_id(0)] = fma(a, b, data[get_global_id(0)]);
+}

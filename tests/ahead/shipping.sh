@@ -26,7 +26,7 @@ esac
 mkdir fresh old
 weft compile "$here/kernels.cl" -o fresh/kernels --target "cpu:$oldest" --target "cpu:$best" \
     --local 64 >report
-has report "^cpu:$best: 8 kernels"
+has report "^cpu:$best: 9 kernels"
 has report "'sum_groups' has the local sizes 64x1x1 1x1x1"
 cp "$here/version1/header.inc" old/kernels.h
 cp "$here/version1/source.inc" old/kernels.c

@@ -102,6 +102,11 @@ typedef struct weft_float4 {
 } weft_float4;
 #endif
 
+#ifndef WEFT_DEFINES_weft_double_buffer
+#define WEFT_DEFINES_weft_double_buffer
+WEFT_DEFINE_BUFFER(weft_double_buffer, double)
+#endif
+
 /* kernel void saxpy(float a, global const float *x, global const float *y, global float *out) */
 WEFT_INLINE weft_status kernels_launch_saxpy(
     kernels_program program, weft_queue *queue, const weft_range *range,
@@ -417,6 +422,49 @@ WEFT_INLINE weft_status kernels_prepare_rotate_all(
     weft_status status = weft_program_find_kernel(program.program, "rotate_all", &found);
     if (status == WEFT_OK)
         return weft_launch_create(queue, found, range, args, 1, launch);
+    if (launch)
+        *launch = NULL;
+    return status;
+}
+
+/* kernel void fuse(global double *data, double a, double b) */
+WEFT_INLINE weft_status kernels_launch_fuse(
+    kernels_program program, weft_queue *queue, const weft_range *range,
+    weft_double_buffer data_,
+    double a_,
+    double b_,
+    weft_event **event)
+{
+    const weft_arg args[] = {
+        weft_arg_buffer(data_.buffer),
+        weft_arg_value(WEFT_TYPE_DOUBLE, &a_, 8),
+        weft_arg_value(WEFT_TYPE_DOUBLE, &b_, 8),
+    };
+    const weft_kernel *found;
+    weft_status status = weft_program_find_kernel(program.program, "fuse", &found);
+    if (status == WEFT_OK)
+        return weft_queue_launch(queue, found, range, args, 3, event);
+    if (event)
+        *event = NULL;
+    return status;
+}
+
+WEFT_INLINE weft_status kernels_prepare_fuse(
+    kernels_program program, weft_queue *queue, const weft_range *range,
+    weft_double_buffer data_,
+    double a_,
+    double b_,
+    weft_launch **launch)
+{
+    const weft_arg args[] = {
+        weft_arg_buffer(data_.buffer),
+        weft_arg_value(WEFT_TYPE_DOUBLE, &a_, 8),
+        weft_arg_value(WEFT_TYPE_DOUBLE, &b_, 8),
+    };
+    const weft_kernel *found;
+    weft_status status = weft_program_find_kernel(program.program, "fuse", &found);
+    if (status == WEFT_OK)
+        return weft_launch_create(queue, found, range, args, 3, launch);
     if (launch)
         *launch = NULL;
     return status;
