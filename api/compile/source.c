@@ -7,8 +7,7 @@
 
 enum { WORDS_IN_LINE = 5 };
 
-/* Compilers take an array of words eight times faster than one of bytes, and some limit the length
- * of a string. */
+/* Words make an eighth of the tokens that bytes would, and some compilers limit a string. */
 void generate_source(generated *out, const char *prefix, const weft_bundle *bundle)
 {
     generated_print(out,

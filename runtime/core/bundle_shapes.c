@@ -6,8 +6,12 @@
 
 #include <string.h>
 
-/* For each local argument of a CPU's specialised code. What a launch does not use costs nothing. */
-enum { USUAL_LOCAL_BYTES = 64 << 10, LOCAL_ALIGNMENT = 128 };
+/* The room for each local argument. */
+enum {
+    USUAL_LOCAL_BYTES = 64 << 10, /* On a CPU, what a launch does not use costs nothing. */
+    MOST_SAVED_ELEMENTS = 16,     /* For each work-item, across a grid barrier. */
+    LOCAL_ALIGNMENT = 128
+};
 
 typedef enum generality { FOR_SEPARATE_BUFFERS, FOR_SHARED_BUFFERS, FOR_ANYTHING } generality;
 
@@ -48,11 +52,11 @@ static uint64_t local_room(const lister *l, const weft_parameter *parameter, con
     uint64_t limit = l->target->local_memory_bytes, taken = l->facts->local_memory_bytes;
     uint64_t share = (limit > taken ? limit - taken : 0) /
                      count_parameters(l->facts, WEFT_ARG_LOCAL, WEFT_ACCESS_NONE);
-    bool is_dear =
-        !l->target->merges_groups || l->facts->features & WEFT_FEATURE_COOPERATIVE_GROUPS;
-    uint64_t wanted = level == FOR_ANYTHING ? share
-                      : is_dear             ? parameter->bytes * size[0] * size[1] * size[2]
-                                            : USUAL_LOCAL_BYTES;
+    uint64_t wanted = parameter->bytes * size[0] * size[1] * size[2];
+    if (l->facts->features & WEFT_FEATURE_COOPERATIVE_GROUPS)
+        wanted *= level == FOR_ANYTHING ? MOST_SAVED_ELEMENTS : 1;
+    else if (l->target->merges_groups)
+        wanted = level == FOR_ANYTHING ? share : USUAL_LOCAL_BYTES;
     uint64_t room = wanted < share ? wanted : share / LOCAL_ALIGNMENT * LOCAL_ALIGNMENT;
     return room ? room : parameter->bytes;
 }
