@@ -109,12 +109,13 @@ windows_only = platform/windows/% plugins/directcompute/% tests/directcompute/% 
 tidy_windows_flags = --target=x86_64-w64-mingw32 -nostdlibinc $(windows_cpp_flags) \
 	-idirafter /usr/x86_64-w64-mingw32/include -I$(srcdir)/tests/runner \
 	$(if $(filter tests/%,$@),-I$(srcdir)/tests/windows/posix -include additions.h)
+tidy_native_flags = $(LLVM_CPPFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(XXHASH_CFLAGS) \
+	$(OPENCL_CFLAGS) $(DAEMON_CFLAGS) $(OPENBLAS_CFLAGS) $(FFTW_CFLAGS) \
+	$(cuda_test_flags) $(rocm_test_flags)
 .PHONY: tidy $(tidy_targets)
 tidy: $(tidy_targets)
 $(tidy_targets): $(BUILT_SOURCES)
 	$(CLANG_TIDY) --quiet $(srcdir)/$(@:.tidy=) -- -std=c11 -fno-caret-diagnostics \
-		$(if $(filter $(windows_only),$(@:.tidy=)),$(tidy_windows_flags)) \
 		-Xclang -analyzer-config -Xclang max-nodes=75000 $(DEFS) -I. $(test_cpp_flags) \
-		$(LLVM_CPPFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(XXHASH_CFLAGS) $(OPENCL_CFLAGS) \
-		$(DAEMON_CFLAGS) $(OPENBLAS_CFLAGS) $(FFTW_CFLAGS) \
-		-DTEST_DEVICE='"$(cli_test_device)"' $(cuda_test_flags) $(rocm_test_flags)
+		$(tidy_$(if $(filter $(windows_only),$(@:.tidy=)),windows,native)_flags) \
+		-DTEST_DEVICE='"$(cli_test_device)"'

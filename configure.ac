@@ -35,6 +35,8 @@ AS_IF([test "$enable_sanitizers" = yes],
 AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
 AC_SUBST([WEFT_CFLAGS])
 
+# Programs for Windows get the stack that they have elsewhere, in place of a quarter of it.
+AS_IF([test $system = windows], [LDFLAGS="-Wl,--stack,8388608 $LDFLAGS"])
 AS_IF([test $system = windows],
       [AC_CHECK_DECL([PTHREAD_MUTEX_INITIALIZER], [],
                      [AC_MSG_ERROR([MinGW's POSIX threads are needed])], [[#include <pthread.h>]])],

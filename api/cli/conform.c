@@ -135,6 +135,16 @@ static exit_status run_checks(const call *line, const suite *chosen, const suite
     return passed ? EXIT_OK : FAIL(EXIT_FAILED, "no check applied to %s", options->device);
 }
 
+/* A cpu device with a warning lacks its code generator. A device that is its own peer has none. */
+static const char *choose_peer(weft_context *context, const weft_device *device)
+{
+    const weft_device *cpu;
+    if (strcmp(device->plugin, "reference") != 0)
+        return "reference";
+    return weft_context_find_device(context, "cpu", &cpu) == WEFT_OK && *cpu->warning ? device->id
+                                                                                      : "cpu";
+}
+
 static exit_status conform(const call *line, weft_context *context)
 {
     if (call_option(line, &option_sources))
@@ -152,7 +162,7 @@ static exit_status conform(const call *line, weft_context *context)
     if (options.peer)
         TRY(check_status(weft_context_find_device(context, options.peer, &peer)));
     else
-        options.peer = strcmp(device->plugin, "reference") == 0 ? "cpu" : "reference";
+        options.peer = choose_peer(context, device);
     return run_checks(line, &chosen, &options);
 }
 
