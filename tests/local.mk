@@ -49,6 +49,9 @@ include %D%/web/local.mk
 include %D%/vulkan/local.mk
 include %D%/hlsl/local.mk
 include %D%/release/local.mk
+include %D%/faults/local.mk
+include %D%/threads/local.mk
+include %D%/soak/local.mk
 endif
 
 EXTRA_DIST += %D%/system.h %D%/install.sh %D%/portable.sh
