@@ -13,6 +13,26 @@ const char *pipeline_routine_name(const char *name)
 
 /* ---- The document ---- */
 
+/* What to do about the mistakes that people make most, or "". The parser stops just after the
+ * character at fault. */
+static const char *advise(const json_error_t *error, const char *text)
+{
+    if (json_error_code(error) == json_error_invalid_utf8)
+        return "; save the file as UTF-8";
+    if (json_error_code(error) != json_error_invalid_syntax || error->position < 1)
+        return "";
+    const char *last = text + error->position - 1;
+    if (strstr(error->text, "invalid escape"))
+        return "; write a path with '/', or double each '\\'";
+    if (*last == '/' || *last == '#')
+        return "; JSON has no comments, but any object may have a \"comment\"";
+    if (*last != '}' && *last != ']')
+        return "";
+    while (last > text && strchr(" \t\r\n", *--last))
+        continue;
+    return *last == ',' ? "; remove the comma before it" : "";
+}
+
 static bool parse(pipeline_file *file, const block *text, report *outcome)
 {
     const char *start = (const char *)text->data;
@@ -25,8 +45,8 @@ static bool parse(pipeline_file *file, const block *text, report *outcome)
     size_t mark = bytes >= 3 && memcmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t error;
     file->document = json_loadb(start + mark, bytes - mark, JSON_REJECT_DUPLICATES, &error);
-    return file->document ||
-           REPORT_FAILURE(outcome, "line %d, column %d: %s", error.line, error.column, error.text);
+    return file->document || REPORT_FAILURE(outcome, "line %d, column %d: %s%s", error.line,
+                                            error.column, error.text, advise(&error, start + mark));
 }
 
 static bool check_version(json_t *document, report *outcome)

@@ -7,12 +7,12 @@ TESTS += %D%/compile
 
 check_PROGRAMS += %D%/execute
 TESTS += %D%/execute
-%C%_execute_SOURCES = %D%/execute.c %D%/files.h %D%/locale.c
+%C%_execute_SOURCES = %D%/execute.c %D%/files.h %D%/locale.c %D%/saved.c
 %C%_execute_CPPFLAGS = $(test_cpp_flags)
 if HAVE_LLVM
 %C%_execute_CPPFLAGS += -DHAVE_CODE_GENERATOR
 endif
 %C%_execute_LDFLAGS = $(test_link_flags)
-%C%_execute_LDADD = libweft.la $(CRITERION_LIBS)
+%C%_execute_LDADD = libweft.la platform/libplatform.la $(CRITERION_LIBS)
 
 EXTRA_DIST += %D%/ir %D%/messages.txt %D%/programs

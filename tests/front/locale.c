@@ -53,14 +53,19 @@ static void use_locale(const char *name, const char *half)
     cr_assert_str_eq(printed, half);
 }
 
-static const weft_kernel *build_kernel(void)
+static weft_program *build_program(void)
 {
     weft_program_options options = {.size = sizeof options,
                                     .flags = (const char *[]){"-DSCALE=2.25f", NULL}};
     weft_program *program;
-    const weft_kernel *kernel;
     MUST(weft_program_create(context, source, &options, &program));
-    MUST(weft_program_find_kernel(program, NULL, &kernel));
+    return program;
+}
+
+static const weft_kernel *build_kernel(void)
+{
+    const weft_kernel *kernel;
+    MUST(weft_program_find_kernel(build_program(), NULL, &kernel));
     return kernel;
 }
 
@@ -74,6 +79,23 @@ static void compare_translations(const char *target)
     cr_expect_str_eq(with_commas, plain, "%s differs:\n%s", target, with_commas);
     weft_text_destroy(plain);
     weft_text_destroy(with_commas);
+}
+
+static const weft_bundle *make_bundle(void)
+{
+    const weft_bundle *bundle;
+    MUST(weft_bundle_create(build_program(), NULL, &bundle));
+    return bundle;
+}
+
+static void compare_bundles(void)
+{
+    use_locale("C", "0.5");
+    const weft_bundle *plain = make_bundle();
+    use_locale("comma", "0,5");
+    const weft_bundle *with_commas = make_bundle();
+    cr_assert_eq(with_commas->bytes, plain->bytes);
+    cr_expect_arr_eq(with_commas->data, plain->data, plain->bytes);
 }
 
 static void check_results(const char *device)
@@ -99,9 +121,11 @@ Test(locale, with_decimal_commas_changes_no_number)
     MUST(weft_context_create(
         &(weft_context_options){sizeof(weft_context_options), .cache_dir = "", .print = keep_text},
         &context));
-    static const char *const targets[] = {"ir", "c", "opencl", "cuda", "glsl"};
+    static const char *const targets[] = {"ir",  "c",    "opencl", "cuda",
+                                          "hip", "glsl", "hlsl",   "msl"};
     for (size_t i = 0; i < sizeof targets / sizeof *targets; i++)
         compare_translations(targets[i]);
+    compare_bundles();
 
     const weft_device *const *devices;
     size_t count;

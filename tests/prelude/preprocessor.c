@@ -153,7 +153,7 @@ Test(preprocessor, reads_files_as_editors_save_them)
     expect_text("#define A 1 \\ \t\n + 2\nfl\\\noat A // c\\\nd\n+\\\n=", "float 1 + 2 +=");
     expect_text("/* caf\xe9 */ größe", "größe");
     expect_text("#define \\u00e9t\\u00e9 1\nété", "1");
-    expect_error("a\xc2\xa0= 1", "1:2: error: the character '\xc2\xa0' (U+00A0)");
+    expect_text("a\u00a0= 1\n\ufeff#define\u00a0B 2\nB", "a = 1 2");
     expect_error("x = a−b", "(U+2212)");
     expect_error("caf\xe9", "the byte 0xE9 is not valid UTF-8\ncaf?\n   ^");
 }

@@ -355,13 +355,21 @@ static void skip_block_comment(lexer *input)
     front_error(input->state, locate(input, input->next), "this comment is never closed");
 }
 
+/* Code from a web page has no-break spaces, and files that were joined have byte-order marks. */
+static size_t blank_length(const char *next)
+{
+    if (!(*next & 0x80))
+        return *next == ' ' || *next == '\t' || *next == '\f' || *next == '\v';
+    return strncmp(next, "\xc2\xa0", 2) == 0 ? 2 : strncmp(next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 static token start_token(lexer *input)
 {
     const char *before = input->next;
     for (;;) {
         const char *next = input->next;
-        if (*next == ' ' || *next == '\t' || *next == '\f' || *next == '\v')
-            input->next++;
+        if (blank_length(next))
+            input->next += blank_length(next);
         else if (next[0] == '/' && next[1] == '/')
             input->next += strcspn(next, "\n");
         else if (next[0] == '/' && next[1] == '*')
