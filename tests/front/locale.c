@@ -1,15 +1,11 @@
 /* A host program that has chosen a locale with decimal commas gets the same code and results. */
 #include <weft/weft.h>
 
-#include <criterion/criterion.h>
+#include "tests/system.h"
 
 #include <locale.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define MUST(call) cr_assert_eq(call, WEFT_OK, "%s", weft_error_message())
 #define LOCALES TEST_BUILD_DIR "/test-cache"
@@ -32,6 +28,12 @@ static void keep_text(void *user, const char *text, size_t bytes)
     (void)snprintf(kernel_text, sizeof kernel_text, "%.*s", (int)bytes, text);
 }
 
+#ifndef _WIN32
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 static void build_locale(void)
 {
     (void)mkdir(LOCALES, 0777); /* It is usually there already. */
@@ -44,6 +46,7 @@ static void build_locale(void)
         cr_skip_test("localedef cannot build a German locale (Debian: locales)");
     setenv("LOCPATH", LOCALES, 1);
 }
+#endif
 
 static void use_locale(const char *name, const char *half)
 {
@@ -74,7 +77,7 @@ static void compare_translations(const char *target)
     char *plain, *with_commas;
     use_locale("C", "0.5");
     MUST(weft_kernel_emit(build_kernel(), target, NULL, &plain));
-    use_locale("comma", "0,5");
+    use_locale(BY_SYSTEM("comma", "German"), "0,5");
     MUST(weft_kernel_emit(build_kernel(), target, NULL, &with_commas));
     cr_expect_str_eq(with_commas, plain, "%s differs:\n%s", target, with_commas);
     weft_text_destroy(plain);
@@ -92,7 +95,7 @@ static void compare_bundles(void)
 {
     use_locale("C", "0.5");
     const weft_bundle *plain = make_bundle();
-    use_locale("comma", "0,5");
+    use_locale(BY_SYSTEM("comma", "German"), "0,5");
     const weft_bundle *with_commas = make_bundle();
     cr_assert_eq(with_commas->bytes, plain->bytes);
     cr_expect_arr_eq(with_commas->data, plain->data, plain->bytes);
@@ -117,7 +120,7 @@ static void check_results(const char *device)
 
 Test(locale, with_decimal_commas_changes_no_number)
 {
-    build_locale();
+    BY_SYSTEM(build_locale(), );
     MUST(weft_context_create(
         &(weft_context_options){sizeof(weft_context_options), .cache_dir = "", .print = keep_text},
         &context));
