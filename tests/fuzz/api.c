@@ -11,7 +11,8 @@ const fuzz_target fuzz_targets[] = {
 /* The linker sends every call of block_create() here. A few bytes may rightly ask for gigabytes,
  * and filling those would be all that the fuzzer did. */
 bool create_any_block(block *memory, size_t bytes, report *outcome) __asm__("__real_block_create");
-bool create_small_block(block *memory, size_t bytes, report *outcome) __asm__("__wrap_block_create");
+bool create_small_block(block *memory, size_t bytes,
+                        report *outcome) __asm__("__wrap_block_create");
 
 bool create_small_block(block *memory, size_t bytes, report *outcome)
 {

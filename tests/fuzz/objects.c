@@ -1,5 +1,5 @@
-/* Cached objects. The input is what follows a sound checksum, so it reaches the cpu plugin's loader,
- * which maps it. Nothing here calls the code. */
+/* Cached objects. The input is what follows a sound checksum, so it reaches the cpu plugin's
+ * loader, which maps it. Nothing here calls the code. */
 #include "tests/fuzz/runtime.h"
 
 #include "core/cache.h"
@@ -44,7 +44,8 @@ static int find_entry(void *found, const char *path)
     return 0;
 }
 
-/* The entry is read back whole, and no longer once it is cut, has a bit flipped, or is the input. */
+/* The entry is read back whole, and no longer once it is cut, has a bit flipped, or is the input.
+ */
 static void pass_through_cache(const uint8_t *data, size_t bytes, size_t choice)
 {
     char *folder = getenv("FUZZ_SCRATCH"), path[PLATFORM_PATH_BYTES] = "";

@@ -20,7 +20,8 @@ static void build(pipeline_file *file, bool plans)
     weft_pipeline_destroy(pipeline);
 }
 
-/* Each input is a square, so that it suits most routines. The file must say how to make the rest. */
+/* Each input is a square, so that it suits most routines. The file must say how to make the rest.
+ */
 static void build_with_data(pipeline_file *file, bool plans)
 {
     size_t count = file->signature.parameter_count;

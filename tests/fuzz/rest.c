@@ -33,7 +33,8 @@ static bool load_job(json_t *body, fault *why)
     const char *routine = pipeline_routine_name(text_at(body, "source"));
     const weft_kernel *kernel;
     TRY(check_runtime(weft_program_find_kernel(routine ? fuzz_library() : fuzz_program(),
-                                               routine ? routine : text_at(body, "kernel"), &kernel),
+                                               routine ? routine : text_at(body, "kernel"),
+                                               &kernel),
                       "kernel", why));
     /* The route refuses a job that lacks one. */
     for (size_t index = 0; !routine && index < kernel->parameter_count; index++)

@@ -21,7 +21,8 @@ _Noreturn void fuzz_fail(const char *promise, const char *detail, const char *fi
 #define PROMISE(condition, detail)                                                                 \
     ((condition) ? (void)0 : fuzz_fail(#condition, detail, __FILE__, __LINE__))
 
-/* Whether a call succeeded. It may refuse its input, but with a message, and not as Weft's fault. */
+/* Whether a call succeeded. It may refuse its input, but with a message, and not as Weft's fault.
+ */
 bool fuzz_accepted(weft_status status);
 
 /* One for the whole process, with no cache and no device but `reference`. */
