@@ -10,7 +10,7 @@ static bool is_separator(char character)
 static size_t drive_length(const char *path)
 {
     char letter = (char)(path[0] | ('a' - 'A'));
-    return PLATFORM_IS_WINDOWS && letter >= 'a' && letter <= 'z' && path[1] == ':' ? 2 : 0;
+    return letter >= 'a' && letter <= 'z' && path[1] == ':' && PLATFORM_IS_WINDOWS ? 2 : 0;
 }
 
 /* On Windows, "\name" depends on the current drive, and "C:name" on that drive's folder. */

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define ENTRY_POINT "weft_plugin_entry"
 #define REFUSE(error, ...) weft_plugin_fail(error, WEFT_ERROR_DEVICE, __VA_ARGS__)
 
 static weft_status check_slots(const weft_plugin *slots, weft_plugin_error *error)
@@ -64,17 +65,17 @@ static weft_status check_name(const weft_context *context, const char *name,
 
 static weft_status find_entry(const char *path, void **address, weft_plugin_error *error)
 {
-    static const char symbol[] = "weft_plugin_entry";
     platform_facts file;
     int cause = platform_examine(path, &file);
     const char *words = cause ? strerror(cause) : "it is not a regular file";
     if (!cause)
-        cause = file.is_regular ? platform_load_module(path, symbol, address, &words) : ENOEXEC;
+        cause =
+            file.is_regular ? platform_load_module(path, ENTRY_POINT, address, &words) : ENOEXEC;
     if (cause == ENOMEM)
         return WEFT_ERROR_MEMORY;
     if (cause)
         return REFUSE(error, "it cannot be loaded: %s", words);
-    return *address ? WEFT_OK : REFUSE(error, "it has no entry point %s()", symbol);
+    return WEFT_OK;
 }
 
 static weft_status read_table(const weft_context *context, const char *path, weft_plugin *slots,
@@ -82,6 +83,8 @@ static weft_status read_table(const weft_context *context, const char *path, wef
 {
     void *symbol = NULL;
     TRY(find_entry(path, &symbol, error));
+    if (!symbol)
+        return REFUSE(error, "it has no entry point " ENTRY_POINT "()");
     const weft_plugin *table = ((const weft_plugin *(*)(uint32_t))symbol)(WEFT_PLUGIN_ABI);
     if (!table)
         return REFUSE(error, "its entry point returned no table");

@@ -131,8 +131,8 @@ static int note_name(void *names, const char *found)
 
 Test(files, a_listing_is_sorted_and_matches_whole_names)
 {
-    static const char *const names[] = {"b.dll",  NAME ".dll", "a.dll_old",
-                                        ".c.dll", "Z.dll",     "dll"};
+    static const char *const names[] = {"b.dll",  (NAME ".dll"), "a.dll_old",
+                                        ".c.dll", "Z.dll",       "dll"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         put(names[i], "");
     char found[256] = "";
