@@ -9,7 +9,7 @@ endif
 
 %C%_formats_SOURCES = \
 	%D%/arrays.c %D%/csv.c %D%/decoding.c %D%/decoding.h %D%/npy.c %D%/png.c
-%C%_formats_CPPFLAGS = $(test_cpp_flags)
+%C%_formats_CPPFLAGS = $(test_cpp_flags) $(PNG_CFLAGS)
 %C%_formats_LDFLAGS = $(test_link_flags)
 %C%_formats_LDADD = libweft-api.la $(CRITERION_LIBS)
 

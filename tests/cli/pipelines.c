@@ -193,6 +193,15 @@ Test(pipelines, the_text_of_the_file)
     expect_command("printf '\\357\\273\\277' >p.json; sed 's/$/\\r/' chain.json >>p.json; " RUN
                    "x=3," SHOW("y"),
                    0, "36\n", "");
+    expect_command("mkdir 'é 字' && cp stages.cl 'é 字/ядро.cl' && sed 's/stages.cl/ядро.cl/; "
+                   "s/^{/{\"comment\": \"größe\", /' chain.json >'é 字/p.json' && "
+                   "weft run 'é 字/p.json' --device " TEST_DEVICE " x=3," SHOW("y"),
+                   0, "36\n", "");
+    EXPECT_FAULT(EDIT("s/2.0/&, /"), "line 6, *; remove the comma before it");
+    EXPECT_FAULT(EDIT("s/\"stages.cl\"/&,/"), "line 2, *; remove the comma before it");
+    EXPECT_FAULT(EDIT("2s|$| // Kernels|"), "line 2, *; JSON has no comments*");
+    EXPECT_FAULT(EDIT("s/stages.cl/kernels\\\\&/"), "line 2, *; write a path with '/'*");
+    EXPECT_FAULT("printf '{\"comment\": \"caf\\351\"}' >p.json; ", "*; save the file as UTF-8");
     EXPECT_FAULT(EDIT("2s/,$//"), "line 3, column 10: *");
     EXPECT_FAULT(EDIT("s/\"by\": 2.0/&, &/"), "line 6, column *: duplicate object key*");
     EXPECT_FAULT(EDIT("s/\"version\": 1,//"), "\"version\" is missing*");
