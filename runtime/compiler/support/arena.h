@@ -15,7 +15,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define PRINTF_LIKE(text, first) PLATFORM_PRINTF(text, first)
 
-enum { ARENA_MAX_BYTES = 512 << 20 };
+/* Touching this much takes under a second, and a build, a finished kernel and LLVM fit in 1 GiB. */
+enum { ARENA_MAX_BYTES = 384 << 20 };
 
 /* A zeroed arena is ready for use. */
 typedef struct arena {
