@@ -55,7 +55,7 @@ static void go_to_line(printer *p, ir_location place)
 {
     const char *path = p->state->module->files.items[place.file];
     /* A macro's body has the place of its use, which may be lines before its last argument. */
-    if (path != p->path || place.line > p->line + MAX_BLANK_LINES ||
+    if (!p->path || path != p->path || place.line > p->line + MAX_BLANK_LINES ||
         place.line + MAX_BLANK_LINES < p->line) {
         begin_directive(p);
         text_print(&p->out, "#line %u ", place.line);
@@ -92,7 +92,8 @@ static bool names_own_file(const printer *p, const token *string)
 {
     text bytes = {.memory = p->out.memory};
     token_string_value(p->state, string, &bytes);
-    return bytes.length == strlen(p->path) && bytes.length && strcmp(bytes.data, p->path) == 0;
+    const char *path = p->state->module->files.items[string->location.file];
+    return bytes.length == strlen(path) && bytes.length && strcmp(bytes.data, path) == 0;
 }
 
 static void print_token(printer *p, const token *next)
@@ -115,7 +116,7 @@ static void print_token(printer *p, const token *next)
     else if (p->previous && would_join(p->previous, next))
         text_append(&p->out, " ", 1);
     if (next->kind == TOKEN_STRING && names_own_file(p, next))
-        print_file_name(&p->out, p->path);
+        print_file_name(&p->out, p->state->module->files.items[next->location.file]);
     else
         text_append(&p->out, next->text, next->length);
     p->previous = next;
