@@ -88,11 +88,11 @@ static json_t *view_run(const weft_benchmark *run)
         "name", view_text(device->name),
         "driver", view_text(device->driver),
         "kind", view_device_kind_name(device->kind),
-        "software", device->software,
+        "software", device->is_software,
         "compute_units", device->compute_units ? json_integer(device->compute_units) : json_null(),
         "uuid", view_text(device->uuid),
         "seconds", benchmark_figure(run->seconds),
-        "cancelled", run->cancelled,
+        "cancelled", run->is_cancelled,
         "refreshed_profile", run->refreshed_profile,
         "measurements", measurements);
 }

@@ -96,7 +96,8 @@ static exit_status add_listed_devices(session *work, bool takes_all)
     size_t count;
     TRY(check_status(weft_context_devices(work->context, &devices, &count)));
     for (size_t index = 0; index < count; index++)
-        if (takes_all || (!devices[index]->software && devices[index]->routes[0] == devices[index]))
+        if (takes_all ||
+            (!devices[index]->is_software && devices[index]->routes[0] == devices[index]))
             TRY(add_device(work, devices[index]));
     if (work->device_count == 0)
         return FAIL(EXIT_FAILED, "there is no %sdevice; see 'weft plugins'",

@@ -140,7 +140,7 @@ static void print_notes(const weft_benchmark *run)
 void bench_print_results(const weft_benchmark *run)
 {
     const weft_device *device = run->device;
-    printf("%s: %s%s\n", device->id, device->name, device->software ? " (software)" : "");
+    printf("%s: %s%s\n", device->id, device->name, device->is_software ? " (software)" : "");
     for (size_t index = 0; index < sizeof tables / sizeof *tables; index++)
         print_table(&tables[index], run);
     print_notes(run);

@@ -30,7 +30,7 @@ static void print_device(const weft_device *device)
 {
     printf("%-14s%s\n", device->id, device->name);
     printf("  kind        %s%s", view_device_kind_name(device->kind),
-           device->software ? " (software)" : "");
+           device->is_software ? " (software)" : "");
     if (device->compute_units)
         printf(", %u compute unit%s", device->compute_units, device->compute_units == 1 ? "" : "s");
     printf(", %.1f GiB\n", (double)device->memory_bytes / (1 << 30));

@@ -86,7 +86,7 @@ static void print_launch(const results *run)
     } else {
         printf(" in %" PRIu64 " launch%s", launch->launches, launch->launches == 1 ? "" : "es");
     }
-    print_seconds(launch->cached ? ": compile (cached) " : ": compile ", run->compile_seconds);
+    print_seconds(launch->is_cached ? ": compile (cached) " : ": compile ", run->compile_seconds);
     print_seconds(", transfer ", run->transfer_seconds);
 }
 
@@ -163,7 +163,7 @@ static json_t *view_launch(const results *run)
         "kernel", view_text(run->arguments->kernel->name),
         "global", global,
         "launches", (json_int_t)run->launch->launches,
-        "cached", run->launch->cached);
+        "cached", run->launch->is_cached);
     /* clang-format on */
 }
 

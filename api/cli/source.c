@@ -113,7 +113,7 @@ exit_status source_kernels(const call *line, weft_program *program, const weft_k
 exit_status source_check_vectorization(const call *line, const weft_device *device)
 {
     const char *list = call_option(line, &option_optimizations);
-    if (!list || device->backend != WEFT_BACKEND_CPU || device->software)
+    if (!list || device->backend != WEFT_BACKEND_CPU || device->is_software)
         return EXIT_OK;
     weft_optimizations flags;
     TRY(check_status(weft_optimizations_parse(list, &flags)));

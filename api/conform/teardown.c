@@ -132,7 +132,7 @@ static int run_constants(check *self, const char *cache_dir, int count)
             check_prepare(&own, kernel, weft_range_1d(BYTES / 4), ARGS(region_arg(words)));
         const weft_launch_info *info;
         MUST(weft_launch_describe(launch, &info));
-        bool cached = info->cached;
+        bool cached = info->is_cached;
         MUST(weft_launch_run(launch));
         for (size_t index = 0; index < BYTES / 4; index++)
             region_words(words)[index] += constant;

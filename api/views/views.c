@@ -141,7 +141,7 @@ static json_t *view_route(const weft_device *device)
         "driver", view_text(device->driver),
         "warning", view_text(device->warning),
         "kind", view_device_kind_name(device->kind),
-        "software", device->software,
+        "software", device->is_software,
         "compute_units", device->compute_units ? json_integer(device->compute_units) : json_null(),
         "memory_bytes", (json_int_t)device->memory_bytes,
         "max_buffer_bytes", (json_int_t)device->max_buffer_bytes,

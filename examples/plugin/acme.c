@@ -122,7 +122,7 @@ static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver 
         .name = "Acme accelerator",
         .driver = made->compiler_version, /* So another compiler does not get this one's cache. */
         .kind = WEFT_DEVICE_ACCELERATOR,
-        .software = true, /* Leave this out for hardware, and "auto" and "rank" will take it. */
+        .is_software = true, /* Leave this out for hardware, and "auto" and "rank" will take it. */
         .compute_units = made->device.cores,
         .memory_bytes = memory_bytes,
         .max_buffer_bytes = memory_bytes / 4,

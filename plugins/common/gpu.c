@@ -13,7 +13,7 @@ void gpu_report_nothing(weft_sensor_sink *sink, const char *reason)
 weft_status gpu_sense(gpu_sensors *kept, const weft_device_description *device,
                       weft_sensor_sink *sink, weft_plugin_error *error)
 {
-    if (device->software || sink->is_follow_up)
+    if (device->is_software || sink->is_follow_up)
         return WEFT_OK;
     if (!device->pci_address)
         gpu_report_nothing(sink, "its driver gives no PCI address to find its sensors by");

@@ -100,7 +100,7 @@ static void describe_device(const weft_plugin_driver *driver, directcompute_adap
         .kind = is_software         ? WEFT_DEVICE_CPU
                 : has.shares_memory ? WEFT_DEVICE_INTEGRATED_GPU
                                     : WEFT_DEVICE_DISCRETE_GPU,
-        .software = is_software,
+        .is_software = is_software,
         .memory_bytes = memory_bytes,
         .max_buffer_bytes = largest_buffer(memory_bytes),
         .target = &adapter->target,

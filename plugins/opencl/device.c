@@ -170,7 +170,7 @@ static void read_description(weft_plugin_device *device)
         .name = device->name,
         .driver = device->driver,
         .kind = kind,
-        .software = kind == WEFT_DEVICE_CPU,
+        .is_software = kind == WEFT_DEVICE_CPU,
         .compute_units = (uint32_t)number(device, CL_DEVICE_MAX_COMPUTE_UNITS),
         .memory_bytes = number(device, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_buffer_bytes = number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),

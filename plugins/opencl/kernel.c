@@ -88,7 +88,7 @@ weft_status opencl_kernel_compile(weft_plugin_device *device, const weft_compile
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
                                 "its range and arguments take %zu bytes, but the device allows %u",
                                 bytes, device->target.max_constant_bytes);
-    if (device->description.software && request->scratch_bytes > MAX_CPU_GROUP_BYTES)
+    if (device->description.is_software && request->scratch_bytes > MAX_CPU_GROUP_BYTES)
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
                                 "one group's private arrays take %" PRIu64 " bytes, but a CPU "
                                 "device allows %d: give a smaller local size",

@@ -56,7 +56,7 @@ static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver 
         .name = "Reference interpreter",
         .driver = ir_build_id,
         .kind = WEFT_DEVICE_CPU,
-        .software = true,
+        .is_software = true,
         .uses_host_memory = true,
         .compute_units = 1,
         .memory_bytes = memory_bytes,

@@ -141,9 +141,9 @@ void vulkan_adapter_describe(vulkan_adapter *adapter)
     description->name = properties->deviceName;
     description->driver = adapter->driver;
     description->kind = kind_of(properties->deviceType);
-    description->software = description->kind == WEFT_DEVICE_CPU ||
-                            driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE ||
-                            driver->driverID == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
+    description->is_software = description->kind == WEFT_DEVICE_CPU ||
+                               driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE ||
+                               driver->driverID == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
     description->target = &adapter->target;
     description->pci_address = adapter->pci_address[0] ? adapter->pci_address : NULL;
     description->vendor_id = properties->vendorID;

@@ -14,7 +14,7 @@ device_class device_class_of(const weft_context *context, const device *asked)
         return CLASS_NONE;
     if (asked->lacks_compiler)
         return CLASS_NO_COMPILER;
-    if (asked->info.software)
+    if (asked->info.is_software)
         return CLASS_SOFTWARE;
     switch (asked->info.kind) {
     case WEFT_DEVICE_DISCRETE_GPU:
@@ -95,7 +95,7 @@ static void explain(const weft_context *context, bool has_gpu, device_choice *ch
     choice->reason[0] = '\0';
     add_reason(
         choice, "auto ", "",
-        choice->device->info.software
+        choice->device->info.is_software
             ? "found only software devices"
             : "takes a discrete GPU, else an accelerator, else an integrated GPU, else the CPU");
     for (size_t i = 0; i < context->plugin_count; i++) {
@@ -140,7 +140,7 @@ weft_status device_choose(weft_context *context, device_choice *choice)
     if (!best)
         return WEFT_OK;
     explain(context, has_gpu, choice);
-    if (best->info.software)
+    if (best->info.is_software)
         context_log(context, WEFT_LOG_WARNING, "using %s, which is slow, because %s", best->id,
                     choice->reason);
     return WEFT_OK;

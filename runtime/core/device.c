@@ -75,7 +75,7 @@ static weft_status describe(const weft_context *context, plugin *owner, uint32_t
         .warning = description.warning ? description.warning : "",
         .backend = owner->slots.backend,
         .kind = description.kind,
-        .software = description.software,
+        .is_software = description.is_software,
         .compute_units = description.compute_units,
         .memory_bytes = description.memory_bytes,
         .max_buffer_bytes = description.max_buffer_bytes,

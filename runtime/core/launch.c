@@ -415,7 +415,7 @@ void launch_explain_code(const weft_launch *base, text *out)
                                 : NULL;
     if (by_plugin)
         text_print(out, "%s%s", by_plugin, line_end(by_plugin));
-    if (where->info.kind == WEFT_DEVICE_CPU && !where->info.software &&
+    if (where->info.kind == WEFT_DEVICE_CPU && !where->info.is_software &&
         !(launch->build.unit->optimizations & WEFT_OPT_VECTORIZATION))
         text_print(out, "Note: Vectorization is off, so work-items run one at a time, which is "
                         "several times slower\n");
@@ -433,7 +433,7 @@ static void describe(void *data)
         .size = sizeof launch->info,
         .device = &where->info,
         .compile_seconds = launch->cost.seconds,
-        .cached = !launch->cost.used_device_compiler,
+        .is_cached = !launch->cost.used_device_compiler,
         .explanation = out.data,
         .launches = 1,
         .vendor_library = "",

@@ -276,7 +276,7 @@ static weft_status create(weft_context *context, const char *name, const char *s
         .source = source,
         .source_bytes = bytes,
         .flags = known.flags,
-        .read = known.forbid_includes ? NULL : read_include,
+        .read = known.forbids_includes ? NULL : read_include,
         .checks_bounds = known.checks_bounds,
     };
     return program_compile(context, &request, optimizations, program);

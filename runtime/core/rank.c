@@ -44,7 +44,7 @@ static weft_status start_with_share(weft_context *context, plugin *cpu, uint32_t
     TRY(plugin_start(context, cpu));
     uint32_t all = platform_processors();
     if (context->threads || processes < 2 || cpu->device_count != 1 ||
-        cpu->devices[0].info.software || cpu->devices[0].info.compute_units != all)
+        cpu->devices[0].info.is_software || cpu->devices[0].info.compute_units != all)
         return WEFT_OK;
     plugin_stop(cpu);
     cpu->host.threads = all > processes ? all / processes : 1;
@@ -110,7 +110,7 @@ weft_status device_choose_by_rank(weft_context *context, device_choice *choice)
             TRY(plugin_start(context, each));
     }
     uint32_t count = count_best(context, 0, &choice->device);
-    if (count == 0 || (choice->device->info.software && !context->preference))
+    if (count == 0 || (choice->device->info.is_software && !context->preference))
         return device_choose(context, choice);
     count_best(context, own.rank % count, &choice->device);
     if (own.variable)

@@ -50,7 +50,7 @@ static bool is_identified(const device *named, id_kind kind)
 /* Drivers make up UUIDs in different ways, so only addresses can prove two devices different. */
 static bool are_same(const device *a, const device *b)
 {
-    if (a->info.software || b->info.software ||
+    if (a->info.is_software || b->info.is_software ||
         (*a->info.pci_address && *b->info.pci_address && !share_id(a, b, ID_PCI)))
         return false;
     for (id_kind kind = 0; kind < ID_COUNT; kind++)

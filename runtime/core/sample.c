@@ -187,8 +187,8 @@ static void read_hardware(sample *taken, const weft_device *hardware)
 
 static void describe(sample *taken, const weft_device *hardware)
 {
-    const char *silence = hardware->software ? "a software device has no sensors of its own"
-                                             : "none of the device's plugins reads this";
+    const char *silence = hardware->is_software ? "a software device has no sensors of its own"
+                                                : "none of the device's plugins reads this";
     for (size_t i = 0; i < SENSOR_COUNT; i++) {
         reading *each = &taken->readings[i];
         take_unknown(&taken->sink, (weft_sensor)i, silence);

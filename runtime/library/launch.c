@@ -235,7 +235,7 @@ static weft_status describe(weft_launch *base, const weft_launch_info **info)
     launch->info = (weft_launch_info){.size = sizeof launch->info,
                                       .device = &launch->queue->choice.device->info,
                                       .compile_seconds = p->seconds,
-                                      .cached = true,
+                                      .is_cached = true,
                                       .launches = p->recipe->steps.count,
                                       .vendor_library = ""};
     for (size_t i = 0; i < p->recipe->steps.count; i++) {
@@ -246,7 +246,7 @@ static weft_status describe(weft_launch *base, const weft_launch_info **info)
         }
         TRY(weft_launch_describe(p->steps[i].launch, &part));
         launch->info.compile_seconds += part->compile_seconds;
-        launch->info.cached &= part->cached;
+        launch->info.is_cached &= part->is_cached;
     }
     arena_free(&launch->explanation);
     if (arena_run(&launch->explanation, explain, launch) != WEFT_OK)

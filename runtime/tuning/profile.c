@@ -53,7 +53,7 @@ device_sketch profile_load(const weft_context *context, const device *wanted)
         .kind = info->kind,
         .compute_units = info->compute_units,
         .siblings = wanted->plugin->device_count,
-        .software = info->software,
+        .is_software = info->is_software,
         .uses_host_memory = wanted->uses_host_memory,
     };
     (void)snprintf(sketch.name, sizeof sketch.name, "%s", info->name);
@@ -152,7 +152,7 @@ static profile guess_gpu(bool is_integrated, double units)
 
 profile profile_complete(const device_sketch *sketch)
 {
-    bool is_cpu = sketch->kind == WEFT_DEVICE_CPU || sketch->software;
+    bool is_cpu = sketch->kind == WEFT_DEVICE_CPU || sketch->is_software;
     profile figures =
         is_cpu ? guess_cpu(fmax(sketch->compute_units, 1))
                : guess_gpu(sketch->kind == WEFT_DEVICE_INTEGRATED_GPU, sketch->compute_units);

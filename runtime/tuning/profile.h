@@ -33,7 +33,7 @@ typedef struct device_sketch {
     uint64_t memory_bytes;
     uint32_t kind, compute_units;
     uint32_t siblings; /* Its plugin's devices, itself included. */
-    bool software, uses_host_memory;
+    bool is_software, uses_host_memory;
     char name[74];
     profile measured; /* Zeros where nothing was. */
 } device_sketch;

@@ -29,7 +29,7 @@ static void drop_inner(auto_launch *launch)
     const weft_launch_info *info = NULL;
     if (launch->inner && weft_launch_describe(launch->inner, &info) == WEFT_OK) {
         launch->earlier_cost.seconds += info->compile_seconds;
-        launch->earlier_cost.used_device_compiler |= !info->cached;
+        launch->earlier_cost.used_device_compiler |= !info->is_cached;
     }
     weft_launch_destroy(launch->inner);
 }
@@ -160,7 +160,7 @@ static weft_status describe(weft_launch *base, const weft_launch_info **info)
     TRY(weft_launch_describe(launch->inner, &inner));
     launch->info = *inner;
     launch->info.compile_seconds += launch->earlier_cost.seconds;
-    launch->info.cached &= !launch->earlier_cost.used_device_compiler;
+    launch->info.is_cached &= !launch->earlier_cost.used_device_compiler;
     arena_free(&launch->explanation);
     if (arena_run(&launch->explanation, explain, launch) != WEFT_OK)
         return FAIL_MEMORY();

@@ -54,7 +54,7 @@ static objection object_to_device(const tuner *t, const device *asked)
         return (objection){0};
     if (asked->lacks_compiler)
         return (objection){"it has no compiler: ", asked->info.warning};
-    return (objection){asked->info.software ? "it is a software device" : NULL, ""};
+    return (objection){asked->info.is_software ? "it is a software device" : NULL, ""};
 }
 
 static void add_device(roster *all, device *started)
@@ -81,7 +81,7 @@ static void add_unstarted(roster *all, plugin *owner)
     device_sketch stored[MAX_STORED];
     size_t count = profile_list(all->tuner->handle.context, owner, stored, MAX_STORED);
     for (size_t i = 0; i < count; i++)
-        if (!stored[i].software)
+        if (!stored[i].is_software)
             add(all, owner, &stored[i]);
     candidate *rest = add(all, owner, &unknown);
     rest->is_unknown = true;
@@ -200,7 +200,7 @@ static weft_status find_cpu(weft_context *context, device **found)
         TRY(plugin_start(context, each));
         /* One with no compiler still runs bundles, and they must not wait for other drivers. */
         device_class class = device_class_of(context, each->devices);
-        if (class == CLASS_CPU || (class == CLASS_NO_COMPILER && !each->devices->info.software))
+        if (class == CLASS_CPU || (class == CLASS_NO_COMPILER && !each->devices->info.is_software))
             *found = each->devices;
     }
     return WEFT_OK;

@@ -250,7 +250,7 @@ Test(runs, cancelling_keeps_what_was_measured)
     const weft_benchmark *result = run_with(
         "faulty",
         (weft_benchmark_options){.seconds = AMPLE_TIME, .progress = watch, .progress_user = &seen});
-    cr_expect(result->cancelled && !result->refreshed_profile && seen.done > 0);
+    cr_expect(result->is_cancelled && !result->refreshed_profile && seen.done > 0);
     cr_assert_eq(result->measurement_count, NAME_COUNT);
     expect_outcome(result->measurements[0], WEFT_OUTCOME_MEASURED, "");
     for (size_t index = 1; index < NAME_COUNT; index++) {

@@ -41,8 +41,8 @@ static bool hits_with(const char *device, int amount, const char *optimizations)
     OK(weft_launch_run(launch));
     expect_ints(buffer, amount);
     OK(weft_launch_describe(launch, &info));
-    cr_assert_eq(info->cached, compiles == gpu->compiles + plain->compiles);
-    return info->cached;
+    cr_assert_eq(info->is_cached, compiles == gpu->compiles + plain->compiles);
+    return info->is_cached;
 }
 
 static bool hits(void)

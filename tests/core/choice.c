@@ -20,7 +20,7 @@ static void set_up_machine(void)
     opencl = stand_in("opencl", WEFT_BACKEND_OPENCL);
     use_host_memory(cpu);
     use_host_memory(reference);
-    reference->description.software = true;
+    reference->description.is_software = true;
     new_context();
 }
 
@@ -80,7 +80,7 @@ Test(choice, software_blank_ids_and_other_addresses_stay_apart)
     expect_routes("cuda", "cuda:0");
     cr_assert_str_empty(find_device("cuda")->uuid);
     cuda->description.uuid = vulkan->description.uuid = opencl->description.uuid = one_id;
-    opencl->description.software = true;
+    opencl->description.is_software = true;
     cuda->description.pci_address = address;
     vulkan->description.pci_address = "0000:66:00.0";
     expect_routes("cuda", "cuda:0");
@@ -111,7 +111,7 @@ Test(choice, auto_goes_by_kind_and_then_by_route)
     expect_auto("opencl:0");
     opencl->description.pci_address = vulkan->description.pci_address = address;
     expect_auto("vulkan:0");
-    opencl->description.software = true;
+    opencl->description.is_software = true;
     expect_auto("vulkan:0");
     vulkan->description.kind = WEFT_DEVICE_CPU;
     expect_auto("cpu:0");
@@ -176,7 +176,7 @@ Test(choice, each_vendors_variables_hide_its_gpus_from_drivers_that_ignore_them)
 
 Test(choice, a_preferred_backend_goes_first_if_it_has_a_device)
 {
-    opencl->description.software = true;
+    opencl->description.is_software = true;
     preference = WEFT_PREFER_OPENCL;
     new_context();
     cr_assert_str_eq(find_device("auto")->id, "opencl:0");
@@ -233,7 +233,7 @@ Test(choice, ranks_share_hardware_and_not_routes)
 Test(choice, ranks_without_a_gpu_share_the_cores)
 {
     cuda->open_status = vulkan->open_status = WEFT_ERROR_UNSUPPORTED;
-    opencl->description.software = true;
+    opencl->description.is_software = true;
     uint32_t cores = (uint32_t)platform_processors();
     setenv("WEFT_DEVICE", "rank", 1);
     setenv("MPI_LOCALRANKID", "1", 1);
@@ -267,7 +267,7 @@ Test(choice, auto_starts_no_gpu_driver_without_a_gpu)
 Test(choice, auto_warns_when_only_software_is_left)
 {
     cuda->open_status = vulkan->open_status = WEFT_ERROR_UNSUPPORTED;
-    opencl->description.software = true;
+    opencl->description.is_software = true;
     cpu->description.lacks_compiler = true;
     cpu->description.warning = "install the generator";
     expect_auto("reference:0");

@@ -274,7 +274,7 @@ Test(launch, a_variant_is_compiled_once_for_each_shape)
     OK(weft_launch_create(make_queue("gpu"), kernel, RANGE(1),
                           ARGS(weft_arg_buffer(b), weft_arg_buffer(b)), &again));
     cr_assert_eq(gpu->compiles, 3);
-    cr_assert(describe(again)->cached && !describe(launch)->cached);
+    cr_assert(describe(again)->is_cached && !describe(launch)->is_cached);
     cr_assert_gt(describe(launch)->compile_seconds, 0);
 }
 

@@ -106,7 +106,7 @@ Test(program, a_later_build_sees_what_the_first_saw)
     cr_assert_eq(result_of("gpu", program), 114);
 
     write_text("número.h", "");
-    options.forbid_includes = true;
+    options.forbids_includes = true;
     FAILS(weft_program_load(context, scratch("main.cl"), &options, &program), WEFT_ERROR_COMPILE,
           "main.cl:1");
 }

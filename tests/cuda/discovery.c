@@ -154,7 +154,7 @@ Test(discovery, cache_is_keyed_on_driver_chip_and_nvrtc)
     cr_assert(mknod(other, S_IFREG | 0600, 0) == 0 && truncate(other, facts.st_size) == 0);
     setenv("WEFT_NVRTC", other, 1);
     new_context();
-    cr_assert(describe_increment("cuda")->cached);
+    cr_assert(describe_increment("cuda")->is_cached);
 
     cr_assert_eq(truncate(scratch("nvrtc.so"), facts.st_size + 1), 0);
     new_context();

@@ -145,10 +145,10 @@ void expect_unavailable(const char *cause, const char *advice)
 void expect_one_compilation(const char *selector)
 {
     new_context();
-    cr_assert_not(describe_increment(selector)->cached);
+    cr_assert_not(describe_increment(selector)->is_cached);
     int compilations = compiler()->compilations;
     new_context();
-    cr_assert(describe_increment(selector)->cached);
+    cr_assert(describe_increment(selector)->is_cached);
     cr_assert_eq(compiler()->compilations, compilations);
 }
 

@@ -62,7 +62,7 @@ static double read_total_memory(void)
 Test(directcompute, describes_each_kind_of_adapter)
 {
     const weft_device *found = find_device("directcompute");
-    cr_expect(found->software && found->kind == WEFT_DEVICE_CPU);
+    cr_expect(found->is_software && found->kind == WEFT_DEVICE_CPU);
     CONTAINS(found->driver, "feature level 11_1, Wine ");
     CONTAINS(found->warning, "loops");
     cr_expect_eq(found->features, found->emulated_features);
@@ -70,20 +70,20 @@ Test(directcompute, describes_each_kind_of_adapter)
     cr_expect_not(found->features & (WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_UNIFIED_MEMORY));
 
     found = pose_as(card);
-    cr_expect(!found->software && found->kind == WEFT_DEVICE_DISCRETE_GPU && !*found->warning);
+    cr_expect(!found->is_software && found->kind == WEFT_DEVICE_DISCRETE_GPU && !*found->warning);
     cr_expect_str_eq(found->name, "Carte g\u00e9n\u00e9rique");
     cr_expect(found->memory_bytes == 256 << 20 && found->max_buffer_bytes == 256 << 20);
     cr_expect_eq(read_total_memory(), 256 << 20);
 
     direct3d.shares_memory = true;
     found = pose_as(card);
-    cr_expect(!found->software && found->kind == WEFT_DEVICE_INTEGRATED_GPU);
+    cr_expect(!found->is_software && found->kind == WEFT_DEVICE_INTEGRATED_GPU);
     cr_expect(found->memory_bytes == 1280 << 20 && found->max_buffer_bytes == 512 << 20);
     cr_expect(isnan(read_total_memory()));
 
-    cr_expect(pose_as((DXGI_ADAPTER_DESC1){L"WARP", 0x1414, .DeviceId = 0x8c})->software);
+    cr_expect(pose_as((DXGI_ADAPTER_DESC1){L"WARP", 0x1414, .DeviceId = 0x8c})->is_software);
     cr_expect(
-        pose_as((DXGI_ADAPTER_DESC1){L"X", 1, .Flags = DXGI_ADAPTER_FLAG_SOFTWARE})->software);
+        pose_as((DXGI_ADAPTER_DESC1){L"X", 1, .Flags = DXGI_ADAPTER_FLAG_SOFTWARE})->is_software);
 }
 
 static size_t count_routes(DXGI_ADAPTER_DESC1 adapter)

@@ -95,7 +95,7 @@ Test(edges, plain_c_survives_an_eager_optimiser)
 Test(edges, opencl_is_exact)
 {
     const weft_device *device = NULL;
-    if (weft_context_find_device(context, "opencl", &device) != WEFT_OK || !device->software)
+    if (weft_context_find_device(context, "opencl", &device) != WEFT_OK || !device->is_software)
         cr_skip_test("the first OpenCL device is not a CPU, or there is none");
     compare_all("opencl");
 }

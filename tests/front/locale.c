@@ -135,7 +135,7 @@ Test(locale, with_decimal_commas_changes_no_number)
     MUST(weft_context_devices(context, &devices, &count));
     for (size_t i = 0; i < count; i++) {
 #ifndef HAVE_CODE_GENERATOR
-        if (devices[i]->backend == WEFT_BACKEND_CPU && !devices[i]->software)
+        if (devices[i]->backend == WEFT_BACKEND_CPU && !devices[i]->is_software)
             continue;
 #endif
         check_results(devices[i]->id);

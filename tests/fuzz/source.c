@@ -65,7 +65,7 @@ void fuzz_kernel(const uint8_t *data, size_t bytes)
     enum { MOST_KERNELS = 2 };
     weft_program_options options = {.size = sizeof options,
                                     .optimizations = optimizations[bytes % COUNT_OF(optimizations)],
-                                    .forbid_includes = true,
+                                    .forbids_includes = true,
                                     .checks_bounds = bytes % 5 == 0};
     char *source = fuzz_text(data, bytes);
     weft_program *program = NULL;

@@ -115,13 +115,13 @@ Test(device, a_second_context_runs_the_saved_binary)
         expect_sums(&w, 1);
         OK(weft_launch_describe(launch, &info));
     }
-    cr_expect(info->cached);
+    cr_expect(info->is_cached);
 }
 
 Test(device, a_group_that_would_overflow_a_cpu_stack_is_refused)
 {
     worker w = make_worker(start("", "large"), 7);
-    if (!device->software)
+    if (!device->is_software)
         cr_skip_test("the first OpenCL device is not a CPU");
     weft_launch *launch = NULL;
     cr_expect_eq(prepare(&w, &launch), WEFT_ERROR_UNSUPPORTED);

@@ -75,7 +75,7 @@ Test(drivers, a_description_is_read_from_the_device)
 {
     cr_assert_eq(open_driver(), WEFT_OK, "%s", error.message);
     const weft_device_description *gpu = slots->device_describe(driver, 0);
-    cr_expect(gpu->kind == WEFT_DEVICE_DISCRETE_GPU && !gpu->software);
+    cr_expect(gpu->kind == WEFT_DEVICE_DISCRETE_GPU && !gpu->is_software);
     cr_expect_eq(gpu->vendor_id, 0x1002);
     cr_expect_str_eq(gpu->pci_address, "0001:ab:02.3");
     cr_expect_arr_eq(gpu->uuid, "0123456789abcdef", 16);

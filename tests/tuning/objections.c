@@ -87,10 +87,10 @@ Test(objections, a_device_that_fails_is_left_with_a_warning)
 
 Test(objections, software_hidden_and_without_a_compiler)
 {
-    gpu->description.software = true;
+    gpu->description.is_software = true;
     restart_machine();
     expect_choice(make_heavy(), "cpu:0", "gpu:0: ruled out: it is a software device\n");
-    gpu->description.software = false;
+    gpu->description.is_software = false;
     gpu->description.lacks_compiler = true;
     gpu->description.warning = "install it";
     restart_machine();

@@ -91,7 +91,7 @@ Test(queue, a_launch_outlives_its_queue_program_and_buffer)
     OK(weft_launch_set_arg(launch, 1, weft_arg_int(100)));
     RUNS_ON(launch, "gpu:0");
     expect_ints(whole, 101);
-    cr_assert_not(describe(launch)->cached && describe(launch)->compile_seconds == 0);
+    cr_assert_not(describe(launch)->is_cached && describe(launch)->compile_seconds == 0);
 }
 
 Test(queue, wrong_calls_fail_as_on_any_queue)

@@ -45,7 +45,7 @@ Test(devices, lavapipe_is_software)
 {
     start(STAND_IN_LAVAPIPE, "");
     cr_assert(strstr(description->name, "llvmpipe") && strstr(description->driver, "Mesa"));
-    cr_assert(description->software && description->kind == WEFT_DEVICE_CPU);
+    cr_assert(description->is_software && description->kind == WEFT_DEVICE_CPU);
     cr_assert(description->uuid && !description->luid && !description->pci_address);
     cr_assert(description->target->features & WEFT_FEATURE_UNIFIED_MEMORY);
     finish();
@@ -74,7 +74,7 @@ Test(devices, only_old_lavapipe_has_a_warning)
 Test(devices, discrete_gpu)
 {
     start(STAND_IN_DISCRETE, "addresses");
-    cr_assert(!description->software && description->kind == WEFT_DEVICE_DISCRETE_GPU);
+    cr_assert(!description->is_software && description->kind == WEFT_DEVICE_DISCRETE_GPU);
     cr_assert_str_eq(description->pci_address, "0000:c1:1f.2");
     cr_assert(description->memory_bytes == STAND_IN_OWN_BYTES);
     cr_assert(description->max_buffer_bytes == STAND_IN_OWN_BYTES);
@@ -88,7 +88,7 @@ Test(devices, discrete_gpu)
 Test(devices, integrated_gpu)
 {
     start(STAND_IN_INTEGRATED, "");
-    cr_assert(!description->software && description->kind == WEFT_DEVICE_INTEGRATED_GPU);
+    cr_assert(!description->is_software && description->kind == WEFT_DEVICE_INTEGRATED_GPU);
     cr_assert(description->memory_bytes == STAND_IN_OWN_BYTES + STAND_IN_SYSTEM_BYTES);
     cr_assert(description->max_buffer_bytes == STAND_IN_SYSTEM_BYTES);
     cr_assert(description->target->features & WEFT_FEATURE_UNIFIED_MEMORY);

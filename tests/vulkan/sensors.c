@@ -29,7 +29,8 @@ static void end_processes(weft_sensor_sink *sink, const char *why)
 
 static void sense(uint64_t budget, uint64_t usage)
 {
-    weft_sensor_sink sink = {sizeof sink, take_known, take_unknown, .processes_end = end_processes};
+    weft_sensor_sink sink = {sizeof sink, .known = take_known, .unknown = take_unknown,
+                             .processes_end = end_processes};
     setenv("WEFT_SENSOR_ROOT", "/nowhere", 1);
     used = total = NAN;
     stand_in->budget = budget;

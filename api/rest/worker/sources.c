@@ -24,7 +24,7 @@ static bool compile(workshop *self, const json_t *source, const char *optimizati
                                     .name = text_at(source, "name"),
                                     .flags = flags,
                                     .optimizations = optimizations,
-                                    .forbid_includes = true,
+                                    .forbids_includes = true,
                                     .checks_bounds = true};
     weft_status status =
         weft_program_create(self->context, text_at(source, "text"), &options, program);

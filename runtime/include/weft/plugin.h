@@ -8,8 +8,8 @@
  * nothing to destroy. Slots may be called from several threads at once, but a queue is given one
  * command at a time. Each context of a process opens a driver of its own.
  *
- * Structs that start with `size` only gain fields at their end, past the padding of every earlier
- * version. The reader of one treats fields past `size` as zero. The other structs never change.
+ * Structs that start with `size` only gain fields at their end. The reader of one treats fields
+ * past `size` as zero. The other structs never change.
  */
 #ifndef WEFT_PLUGIN_H
 #define WEFT_PLUGIN_H
@@ -171,10 +171,12 @@ typedef struct weft_device_description {
     const char *driver;
     const char *warning; /* May be NULL. */
     weft_device_kind kind;
-    bool software; /* "auto" and "rank" take it only if there is no hardware. */
+    bool is_software; /* "auto" and "rank" take it only if there is no hardware. */
     /* Kernels work on host memory in place: bindings are host addresses, and the memory slots are
      * not used. */
     bool uses_host_memory;
+    bool lacks_compiler;    /* It only loads saved kernels, so "auto" avoids it. */
+    uint32_t vendor_id;     /* The maker's PCI id, such as 0x10de, or 0. */
     uint32_t compute_units; /* 0 if it is not known. */
     uint64_t memory_bytes;
     uint64_t max_buffer_bytes; /* The largest allocation. */
@@ -183,8 +185,6 @@ typedef struct weft_device_description {
     const char *pci_address; /* "0000:65:00.0", in lower case. */
     const uint8_t *uuid;     /* 16 bytes. */
     const uint8_t *luid;     /* 8 bytes. */
-    uint32_t vendor_id;      /* The maker's PCI id, such as 0x10de, or 0. */
-    bool lacks_compiler;     /* It only loads saved kernels, so "auto" avoids it. */
 } weft_device_description;
 
 /* Nothing that this points to outlives the call. */
@@ -227,14 +227,14 @@ typedef struct weft_dispatch {
 typedef struct weft_sensor_sink weft_sensor_sink;
 struct weft_sensor_sink {
     size_t size;
+    /* Another route has answered, so a plugin need add only what its own API knows. */
+    bool is_follow_up;
     /* `value` is in the sensor's unit, and `source` names an API or a file. */
     void (*known)(weft_sensor_sink *sink, weft_sensor sensor, double value, const char *source);
     void (*unknown)(weft_sensor_sink *sink, weft_sensor sensor, const char *reason);
     void (*process)(weft_sensor_sink *sink, const weft_process *process);
     /* Ends the list of processes: `reason` is NULL if it is whole, or says why it is not. */
     void (*processes_end)(weft_sensor_sink *sink, const char *reason);
-    /* Another route has answered, so a plugin need add only what its own API knows. */
-    bool is_follow_up;
 };
 
 /* c = alpha * a * b + beta * c, for `batches` products whose dense, row-major matrices follow each
@@ -282,6 +282,9 @@ typedef struct weft_plugin {
 
     /* On a machine that shows no GPU, "auto" starts only CPU and OTHER backends. */
     weft_backend backend;
+    /* The plugin has never run on the hardware that it is written for. Users are told so, and each
+     * of its devices must pass a self-test before "auto" or "rank" takes it. */
+    bool is_unproven;
 
     /* Drivers and devices (required). A context opens the driver when its devices are first asked
      * for. WEFT_ERROR_UNSUPPORTED lists the plugin as unavailable and other errors as failed, so
@@ -373,10 +376,6 @@ typedef struct weft_plugin {
     const char *(*gemm_library)(weft_plugin_device *device, const weft_gemm *gemm);
     weft_status (*gemm)(weft_plugin_device *device, weft_plugin_queue *queue, const weft_gemm *gemm,
                         weft_plugin_error *error);
-
-    /* The plugin has never run on the hardware that it is written for. Users are told so, and each
-     * of its devices must pass a self-test before "auto" or "rank" takes it. */
-    bool is_unproven;
 
     /* Optional. Without it, a bundle's kernels reach the plugin through their source. */
     const weft_plugin_bundler *bundler;

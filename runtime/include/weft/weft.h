@@ -9,7 +9,8 @@
  * that calls return are owned by the handle they came from and live as long as it does.
  *
  * Growth. Structs that start with `size` only ever gain fields at their end. In those you pass, set
- * `size` to sizeof the struct and leave unused fields zero.
+ * `size` to sizeof the struct and leave unused fields zero. weft_arg and weft_stage_arg go in
+ * arrays, so they never change, and grow by new kinds. Any enumeration may gain values.
  *
  * Threads. Every handle may be used from several threads at once, except where it says otherwise.
  * In a forked child, calls on inherited handles return WEFT_ERROR_STATE, and destroy does nothing.
@@ -59,6 +60,10 @@ typedef enum weft_status {
 
 /* The cause of this thread's latest failure. Never NULL; valid until its next failure. */
 WEFT_API const char *weft_error_message(void);
+
+/* This header's version. A later minor version only adds to it. */
+#define WEFT_VERSION_MAJOR 0
+#define WEFT_VERSION_MINOR 1
 
 /* The library's version, as "major.minor.patch". */
 WEFT_API const char *weft_version(void);
@@ -159,13 +164,13 @@ typedef struct weft_context_options {
     const char *plugin_path; /* More plugin folders, as in PATH. NULL: $WEFT_PLUGIN_PATH. */
     const char *cache_dir;   /* NULL: $WEFT_CACHE_DIR, or the user's cache. "": no cache. */
     uint32_t threads;        /* CPU threads. 0: $WEFT_THREADS, or all that the process may use. */
-    weft_log_function *log;  /* Without one, Weft logs nothing. */
+    weft_preference preference;
+    weft_log_function *log; /* Without one, Weft logs nothing. */
     void *log_user;
     weft_print_function *print; /* Without one, kernels print to standard output. */
     void *print_user;
     weft_plugin_filter *plugin_filter; /* Without one, every plugin is loaded. */
     void *plugin_filter_user;
-    weft_preference preference;
 } weft_context_options;
 
 /* Finds the plugins, and starts no driver. `options` may be NULL. */
@@ -199,10 +204,10 @@ typedef struct weft_plugin_info {
     const char *name;
     const char *path;
     weft_plugin_status status;
-    const char *reason; /* Why it is not ready; otherwise "". */
     /* It has never run on the hardware that it is written for, so "auto" and "rank" take a device
      * of it only after a self-test. */
     bool is_unproven;
+    const char *reason; /* Why it is not ready; otherwise "". */
 } weft_plugin_info;
 
 /* Lists every plugin file that was tried. Starts the drivers, to learn their status. */
@@ -229,7 +234,7 @@ typedef struct weft_device {
     const char *warning; /* A known fault or limit of this device; otherwise "". */
     weft_backend backend;
     weft_device_kind kind;
-    bool software;          /* An interpreter, or another API's stand-in for hardware. */
+    bool is_software;       /* An interpreter, or another API's stand-in for hardware. */
     uint32_t compute_units; /* 0 if the driver does not say. */
     uint64_t memory_bytes;
     uint64_t max_buffer_bytes;
@@ -415,12 +420,12 @@ typedef struct weft_program weft_program;
 
 typedef struct weft_program_options {
     size_t size;
-    const char *name;          /* For messages, and the base of #include "...". NULL: "<source>". */
-    const char *const *flags;  /* "-DN=4", "-Idir", "-cl-...": one flag each, ending with NULL. */
-    const char *optimizations; /* As weft_optimizations_parse() reads. NULL: the default. */
-    bool forbid_includes;      /* Makes #include an error, for source that is not trusted. */
+    const char *name;         /* For messages, and the base of #include "...". NULL: "<source>". */
+    const char *const *flags; /* "-DN=4", "-Idir", "-cl-...": one flag each, ending with NULL. */
+    bool forbids_includes;    /* Makes #include an error, for source that is not trusted. */
     /* An access outside its buffer or array is not made, and gives WEFT_ERROR_KERNEL. Slower. */
     bool checks_bounds;
+    const char *optimizations; /* As weft_optimizations_parse() reads. NULL: the default. */
 } weft_program_options;
 
 /* An error's message has the file, line and column, the source line and a caret. `options` may be
@@ -647,6 +652,12 @@ static inline weft_range weft_range_2d(uint64_t width, uint64_t height)
     return range;
 }
 
+static inline weft_range weft_range_3d(uint64_t width, uint64_t height, uint64_t depth)
+{
+    weft_range range = {sizeof range, 3, {width, height, depth}, {0, 0, 0}, {0, 0, 0}};
+    return range;
+}
+
 /* A kernel with its range and arguments, checked and compiled once to run many times. One thread at
  * a time may use it. Changing it does not affect what was already submitted. */
 typedef struct weft_launch weft_launch;
@@ -669,7 +680,7 @@ typedef struct weft_launch_info {
     size_t size;
     const weft_device *device;
     double compile_seconds;  /* Making or loading device code for this launch, so far. */
-    bool cached;             /* The device's compiler was not needed. */
+    bool is_cached;          /* The device's compiler was not needed. */
     const char *explanation; /* Lines that say why this device, and what was done to the kernel. */
     uint64_t launches;       /* In one run: a routine may take several. */
     const char *vendor_library; /* "cuBLAS" if that serves the routine; "" for Weft's own code. */
@@ -744,8 +755,7 @@ WEFT_CHECKED weft_status weft_pipeline_repeat(weft_pipeline *pipeline, size_t st
  * use it. */
 typedef struct weft_plan weft_plan;
 
-/* `selector` is as in weft_context_find_device(), and `optimizations` as in weft_program_options.
- */
+/* `selector` is as in weft_queue_create(), and `optimizations` as in weft_program_options. */
 WEFT_CHECKED weft_status weft_plan_create(weft_pipeline *pipeline, const char *selector,
                                           const char *optimizations, weft_plan **plan);
 
@@ -847,9 +857,9 @@ typedef struct weft_benchmark {
     const weft_device *device;
     const weft_measurement *const *measurements;
     size_t measurement_count;
-    double seconds;         /* That it took. */
-    bool cancelled;         /* What was left then is listed as skipped. */
+    bool is_cancelled;      /* What was left then is listed as skipped. */
     bool refreshed_profile; /* "auto" now goes by these ceilings. */
+    double seconds;         /* That it took. */
 } weft_benchmark;
 
 /* Measures a device, checking every output, and refreshes the stored profile that "auto" uses. A

@@ -162,7 +162,7 @@ static void run_tasks(agenda *work, venue *place, benchmark *made)
             record_failure(&made->records[id], id, status);
         has_failed |= made->records[id].info.outcome == WEFT_OUTCOME_FAILED;
     }
-    made->info.cancelled = work->is_cancelled;
+    made->info.is_cancelled = work->is_cancelled;
     /* Good figures would draw work to a device that gets it wrong. */
     if (!work->is_cancelled && !has_failed)
         made->info.refreshed_profile =

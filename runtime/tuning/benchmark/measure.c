@@ -194,7 +194,7 @@ static weft_status record_figures(climb *state)
     weft_measurement *info = &result->info;
     const weft_launch_info *launch;
     TRY(weft_launch_describe(state->subject.launch, &launch));
-    result->was_cached = launch->cached;
+    result->was_cached = launch->is_cached;
     snprintf(result->vendor_library, sizeof result->vendor_library, "%s", launch->vendor_library);
     /* Any steady run finds the same peak, however many work-items that takes. */
     bool is_peak = state->task->type && result->is_representative;
