@@ -11,15 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const option option_devices = {"--device", "DEVICE",
-                                      "A plugin (cpu) or a device id (cpu:0); may be repeated",
+static const option option_devices = {"--device", "DEVICE", "A plugin (cpu) or a device id (cpu:0)",
                                       OPTION_REPEATED};
 static const option option_all = {"--all", NULL,
                                   "Every route to each device, and software ones too", OPTION_ONCE};
-static const option option_filter = {
-    "--filter", "TEXT", "Only measurements whose name contains TEXT, or one of A,B", OPTION_ONCE};
-static const option option_seconds = {"--seconds", "N", "About the most to spend on a device (40)",
-                                      OPTION_ONCE};
+static const option option_seconds = {
+    "--seconds", "N", "About the most to spend on a device (default: 40)", OPTION_ONCE};
 static const option option_save = {"--save", "FILE", "Save the results as JSON", OPTION_ONCE};
 static const option option_compare = {"--compare", "FILE", "Compare with results that were saved",
                                       OPTION_ONCE};
@@ -217,15 +214,18 @@ static exit_status run_session(session *work, progress *bar)
 static exit_status bench(const call *line, weft_context *context)
 {
     progress bar;
+    char *filter;
+    TRY(call_list(line, &option_filter, &filter));
     session work = {line, context,
                     .options = {.size = sizeof work.options,
-                                .filter = call_option(line, &option_filter),
+                                .filter = filter,
                                 .progress = progress_update,
                                 .progress_user = &bar}};
     exit_status status = run_session(&work, &bar);
     json_decref(work.earlier);
     replacement_free(&work.saved);
     progress_end();
+    free(filter);
     return status;
 }
 

@@ -4,10 +4,6 @@
 
 #include "api/cli/command.h"
 
-/* ---- bench.c ---- */
-
-extern const command command_bench;
-
 /* ---- bench_progress.c ---- */
 
 typedef struct progress {

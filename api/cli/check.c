@@ -73,7 +73,9 @@ static exit_status check_pipeline(pipeline_source *source, const call *line, wef
     TRY(pipeline_check_flow(source));
     const pipeline_file *file = &source->file;
     if (call_option(line, &option_json))
-        return print_json(view_pipeline(&file->signature, file->stage_count));
+        return print_json(json_pack("{so so sI}", "pipeline", view_text(line->file), "arguments",
+                                    view_pipeline_arguments(file), "stage_count",
+                                    (json_int_t)file->stage_count));
     printf("pipeline %s\n", line->file);
     print_parameters(&file->signature);
     printf("  stages: %zu\n", file->stage_count);

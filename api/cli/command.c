@@ -3,6 +3,7 @@
 #include "api/cli/command.h"
 
 #include "api/formats/scalar.h"
+#include "platform/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,6 +13,8 @@ const option option_json = {"--json", NULL, "Print one JSON document", OPTION_ON
 const option option_device = {"--device", "DEVICE", "auto, rank, a plugin (cpu) or an id (cpu:0)",
                               OPTION_ONCE};
 const option option_kernel = {"--kernel", "NAME", "Which of the file's kernels", OPTION_ONCE};
+const option option_filter = {"--filter", "A[,B...]", "Only those whose name contains one of these",
+                              OPTION_REPEATED};
 
 /* Finds the option that `word` starts with. `value` is what is attached to it, or NULL. */
 static const option *find_option(const command *chosen, const char *word, const char **value)
@@ -110,6 +113,22 @@ const char *call_option(const call *line, const option *wanted)
     return NULL;
 }
 
+exit_status call_list(const call *line, const option *wanted, char **list)
+{
+    *list = NULL;
+    for (size_t index = 0; index < line->option_count; index++) {
+        if (line->options[index].option != wanted)
+            continue;
+        char *before = *list;
+        *list = platform_format("%s%s%s", before ? before : "", before ? "," : "",
+                                line->options[index].value);
+        free(before);
+        if (!*list)
+            return OUT_OF_MEMORY();
+    }
+    return EXIT_OK;
+}
+
 exit_status call_count(const call *line, const option *wanted, uint64_t most, uint64_t *count)
 {
     const char *text = call_option(line, wanted);
@@ -134,7 +153,8 @@ void command_print_help(const command *chosen)
     for (const option *const *known = chosen->options; *known; known++) {
         int used = printf("  %s%s%s", (*known)->name, (*known)->form == OPTION_JOINED ? "" : " ",
                           (*known)->value ? (*known)->value : "");
-        printf("%*s%s\n", HELP_COLUMN - used, "", (*known)->help);
+        printf("%*s%s%s\n", HELP_COLUMN - used, "", (*known)->help,
+               (*known)->form == OPTION_REPEATED ? "; may be repeated" : "");
     }
     printf("%-*s%s\n", HELP_COLUMN, "  --help", "Print this help");
 }

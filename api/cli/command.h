@@ -18,7 +18,7 @@ typedef struct option {
     option_form form;
 } option;
 
-extern const option option_json, option_device, option_kernel;
+extern const option option_json, option_device, option_kernel, option_filter;
 
 typedef struct given_option {
     const option *option;
@@ -46,8 +46,8 @@ typedef struct command {
     exit_status (*run)(const call *line, weft_context *context);
 } command;
 
-extern const command command_devices, command_plugins, command_check, command_emit, command_run,
-    command_conform, command_compile;
+extern const command command_devices, command_plugins, command_check, command_emit, command_compile,
+    command_run, command_bench, command_conform;
 
 /* Parses what follows the command's name. Free the call whether or not this succeeds. */
 exit_status call_parse(const command *chosen, char **words, size_t count, call *line);
@@ -55,6 +55,10 @@ void call_free(call *line);
 
 /* The option's value, or NULL if it was not given. */
 const char *call_option(const call *line, const option *wanted);
+
+/* Every value of a repeated option with commas between them, to be freed with free(). NULL if it
+ * was not given. */
+exit_status call_list(const call *line, const option *wanted, char **list);
 
 /* Reads a whole-number option into `count`, which keeps its value if the option was not given. */
 exit_status call_count(const call *line, const option *wanted, uint64_t most, uint64_t *count);

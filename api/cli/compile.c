@@ -3,20 +3,20 @@
 #include "api/cli/source.h"
 #include "api/compile/files.h"
 #include "api/pipeline/file.h"
+#include "api/views/views.h"
 #include "platform/paths.h"
 #include "platform/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const option option_name = {"-o", "FILE", "Write FILE.h and FILE.c", OPTION_ONCE};
+static const option option_name = {"-o", "NAME", "Write NAME.h and NAME.c", OPTION_ONCE};
 static const option option_prefix = {"--prefix", "NAME",
                                      "Start the C names with this (default: from -o)", OPTION_ONCE};
 static const option option_target = {
-    "--target", "TARGET", "cpu, cpu:avx2, cuda:sm_90, ... or source (default: all there are)",
-    OPTION_REPEATED};
-static const option option_size = {
-    "--local", "X[,Y[,Z]]", "A local size for kernels that look at their group", OPTION_REPEATED};
+    "--target", "TARGET", "cpu, cuda:sm_90, ... or source (default: all)", OPTION_REPEATED};
+static const option option_size = {"--local", "X[,Y[,Z]]", "A local size to make code for",
+                                   OPTION_REPEATED};
 static const option option_depfile = {"--depfile", "FILE", "Write a rule for Make or Ninja",
                                       OPTION_ONCE};
 static const option option_quiet = {"--quiet", NULL, "Do not say what was embedded", OPTION_ONCE};
@@ -175,6 +175,10 @@ static exit_status generate(job *work, weft_context *context)
         !generate_depfile(&work->texts[DEPFILE], work->paths[SOURCE], line->file, bundle->files))
         return FAIL(EXIT_FAILED, "a depfile cannot hold a path that has a line break");
     TRY(write_files(work));
+    if (call_option(line, &option_json))
+        return print_json(json_pack("{so so so}", "header", view_text(work->paths[HEADER]),
+                                    "source", view_text(work->paths[SOURCE]), "report",
+                                    view_text(bundle->report)));
     if (!call_option(line, &option_quiet))
         fputs(bundle->report, stdout);
     return EXIT_OK;
@@ -217,7 +221,8 @@ const command command_compile = {
     .name = "compile",
     .file = "FILE.cl",
     .summary = "Compile kernels ahead of time, to a C header and source with typed functions",
-    .options = (const option *const[]){&option_name, &option_prefix, &option_target, &option_size,
-                                       &option_depfile, SOURCE_OPTIONS, &option_quiet, NULL},
+    .options =
+        (const option *const[]){&option_name, &option_prefix, &option_target, &option_size,
+                                &option_depfile, SOURCE_OPTIONS, &option_quiet, &option_json, NULL},
     .run = compile_file,
 };

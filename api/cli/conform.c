@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const option option_filter = {"--filter", "TEXT", "Only the checks whose name contains TEXT",
-                                     OPTION_REPEATED};
 static const option option_peer = {"--peer", "DEVICE", "The device that buffers move to and from",
                                    OPTION_ONCE};
 static const option option_list = {"--list", NULL, "Name the checks, and run none", OPTION_ONCE};
@@ -20,27 +18,51 @@ static const option option_sources = {"--sources", "FOLDER",
 static const char *const verdict_names[] = {"passed", "failed", "not_applicable"};
 static const char *const verdict_labels[] = {"passed", "FAILED", "n/a"};
 
-static bool is_chosen(const call *line, const char *name)
+/* `part` ends at a comma. */
+static bool has_part(const char *name, const char *part)
 {
-    for (const given_option *given = line->options; given < line->options + line->option_count;
-         given++)
-        if (given->option == &option_filter && strstr(name, given->value))
-            return true;
-    return !call_option(line, &option_filter);
+    return memmem(name, strlen(name), part, strcspn(part, ","));
+}
+
+/* NULL after the last. */
+static const char *next_part(const char *part)
+{
+    part += strcspn(part, ",");
+    part += strspn(part, ", ");
+    return *part ? part : NULL;
+}
+
+static exit_status apply_filter(const char *filter, suite *chosen)
+{
+    for (const char *part = filter; part; part = next_part(part)) {
+        size_t index = 0;
+        while (index < chosen->count && !has_part(chosen->entries[index].name, part))
+            index++;
+        if (index == chosen->count)
+            return FAIL(EXIT_WRONG_CALL,
+                        "no check's name contains '%.*s'; see 'weft conform --list'",
+                        (int)strcspn(part, ","), part);
+    }
+    size_t count = 0;
+    for (size_t index = 0; index < chosen->count; index++) {
+        const char *part = filter;
+        while (part && !has_part(chosen->entries[index].name, part))
+            part = next_part(part);
+        if (part)
+            chosen->entries[count++] = chosen->entries[index];
+    }
+    chosen->count = count;
+    return EXIT_OK;
 }
 
 static exit_status choose_checks(const call *line, weft_context *context, suite *chosen)
 {
+    char *filter;
     TRY(check_status(suite_list(context, chosen)));
-    size_t count = 0;
-    for (size_t index = 0; index < chosen->count; index++)
-        if (is_chosen(line, chosen->entries[index].name))
-            chosen->entries[count++] = chosen->entries[index];
-    chosen->count = count;
-    if (count == 0)
-        return FAIL(EXIT_WRONG_CALL, "no check's name contains '%s'; see 'weft conform --list'",
-                    call_option(line, &option_filter));
-    return EXIT_OK;
+    TRY(call_list(line, &option_filter, &filter));
+    exit_status status = filter ? apply_filter(filter, chosen) : EXIT_OK;
+    free(filter);
+    return status;
 }
 
 static exit_status list_checks(const call *line, const suite *chosen)

@@ -2,8 +2,8 @@
 #include "api/cli/source.h"
 #include "api/views/views.h"
 
-static const option option_target = {"--target", "TARGET", "The language to print, such as cuda",
-                                     OPTION_ONCE};
+static const option option_target = {"--target", "TARGET",
+                                     "ir, opencl, cuda, hip, glsl, hlsl, msl or c", OPTION_ONCE};
 
 /* Adds the kernel's translation to a JSON list, or prints it if `list` is NULL. */
 static exit_status emit_kernel(const call *line, const weft_kernel *kernel, json_t *list)

@@ -183,14 +183,14 @@ static json_t *view_run(const results *run)
     /* clang-format off */
     return json_pack("{so so sI s{sf sf sf sf} sO* sO* so* so*}",
         "device", view_text(run->device->id),
-        "vendor_library", *vendor ? view_text(vendor) : json_null(),
+        "vendor_library", view_text(vendor),
         "repeats", (json_int_t)run->repeats,
         "seconds",
             "compile", run->compile_seconds,
             "transfer", run->transfer_seconds,
             "min", run->min_seconds,
             "median", run->median_seconds,
-        "buffers", run->summaries,
+        "outputs", run->summaries,
         "printed", run->printed,
         "verified", run->check->wanted ? view_verification(run) : NULL,
         "explanation", run->explain ? view_text(run->explanation) : NULL);

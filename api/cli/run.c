@@ -6,6 +6,7 @@
 #include "api/cli/source.h"
 #include "platform/clock.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_REPEATS = 100000000 };
@@ -110,17 +111,21 @@ static exit_status prepare(job *work)
 static exit_status launch_first(job *work)
 {
     results *run = &work->results;
-    double start = platform_seconds();
+    double start = platform_seconds(), end;
     if (work->plan) {
         TRY(check_status(weft_plan_run(work->plan)));
+        end = platform_seconds();
+        TRY(describe(work));
+        run->transfer_seconds = run->plan->transfer_seconds;
     } else {
         weft_event *event;
         const weft_event_info *info;
         TRY(check_status(weft_launch_submit(work->launch, &event)));
         TRY(check_status(weft_event_wait(event, &info)));
+        end = platform_seconds();
         run->transfer_seconds = info->transfer_seconds;
     }
-    run->min_seconds = run->median_seconds = platform_seconds() - start - run->transfer_seconds;
+    run->min_seconds = run->median_seconds = fmax(0, end - start - run->transfer_seconds);
     return EXIT_OK;
 }
 

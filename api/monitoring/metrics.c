@@ -36,7 +36,7 @@ static const json_t *hardware_of(const json_t *entry)
 static bool is_up(const json_t *entry)
 {
     return json_is_true(json_object_get(entry, "up")) &&
-           !*text_of(json_object_get(entry, "sample"), "fault");
+           !json_is_false(json_object_get(json_object_get(entry, "sample"), "up"));
 }
 
 static const json_t *sample_of(const json_t *entry)

@@ -10,7 +10,7 @@
 
 /* A new reference, or NULL if memory ran out. Scripts rely on the shape, so it only gains keys.
  *
- *     {"device": "cuda:0", "time": 1700000000.25, "fault": "",
+ *     {"device": "cuda:0", "up": true, "reason": "", "time": 1700000000.25,
  *      "readings": {"power_watts": {"value": 71.5, "source": "NVML", "reason": ""},
  *                   "fan_ratio": {"value": null, "source": "", "reason": "..."}, ...},
  *      "processes": [{"id": 4242, "name": "python3", "memory_bytes": 1048576 or null}],
@@ -30,7 +30,7 @@ bool metrics_observe(json_t *histogram, double seconds);
  *      "job_seconds", "compile_seconds": histograms,
  *      "worker_restarts": a count}
  *
- * A device whose sample has a fault is down too. Software devices are left out. */
+ * A device whose sample is not up is down too. Software devices are left out. */
 char *metrics_print(const json_t *snapshot);
 
 #endif

@@ -40,8 +40,8 @@ json_t *view_sample(const weft_sample *sample)
     json_t *processes = json_array();
     for (size_t index = 0; index < sample->process_count; index++)
         processes = view_append(processes, view_process(sample->processes[index]));
-    return json_pack("{so sf so so so so}", "device", view_text(sample->device->id), "time",
-                     sample->time, "fault", view_text(sample->fault), "readings",
-                     view_readings(sample), "processes", processes, "process_reason",
+    return json_pack("{so sb so sf so so so}", "device", view_text(sample->device->id), "up",
+                     !*sample->fault, "reason", view_text(sample->fault), "time", sample->time,
+                     "readings", view_readings(sample), "processes", processes, "process_reason",
                      view_text(sample->process_reason));
 }

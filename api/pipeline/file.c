@@ -225,6 +225,24 @@ bool pipeline_file_read(pipeline_file *file, const char *name, const block *text
            WITHIN(read_sources(file, outcome), outcome, "\"sources\"") && read_names(file, outcome);
 }
 
+static const pipeline_symbol *symbol_named(const pipeline_file *file, const char *name)
+{
+    return &file->symbols[json_integer_value(json_object_get(file->numbers, name))];
+}
+
+json_t *pipeline_file_default(const pipeline_file *file, const char *name)
+{
+    return json_object_get(symbol_named(file, name)->entry, "default");
+}
+
+bool pipeline_file_is_optional(const pipeline_file *file, const char *name)
+{
+    const pipeline_symbol *symbol = symbol_named(file, name);
+    if (symbol->role == WEFT_ROLE_OUTPUT)
+        return json_object_get(symbol->entry, "like") || json_object_get(symbol->entry, "shape");
+    return pipeline_file_default(file, name);
+}
+
 void pipeline_file_free(pipeline_file *file)
 {
     for (size_t index = 0; index < file->symbol_count; index++)

@@ -45,6 +45,11 @@ typedef struct pipeline_file {
  * Free the file whether or not this succeeds. */
 bool pipeline_file_read(pipeline_file *file, const char *name, const block *text, report *outcome);
 
+/* For a parameter of the signature: whether the file says how to make it, and a scalar's "default"
+ * as it is written, or NULL. */
+bool pipeline_file_is_optional(const pipeline_file *file, const char *name);
+json_t *pipeline_file_default(const pipeline_file *file, const char *name);
+
 /* Accepts a zeroed file. */
 void pipeline_file_free(pipeline_file *file);
 

@@ -153,7 +153,7 @@ static bool read_line(settings *self, char *line, fault *why)
     const char *name = trim(line);
     const setting *entry = find(name, strlen(name));
     if (!entry || entry->offset == AT(config))
-        return WRONG(why, "there is no setting '%s'", name);
+        return WRONG(why, "unknown setting '%s'", name);
     return set(self, entry, trim(equals + 1), why);
 }
 
@@ -192,10 +192,11 @@ static bool read_words(settings *self, char **words, size_t count, bool wants_co
         size_t length = strcspn(word, "=");
         const setting *entry = strncmp(word, "--", 2) == 0 ? find(word + 2, length - 2) : NULL;
         if (!entry)
-            return WRONG(why, "there is no option '%.*s'", (int)length, word);
+            return WRONG(why, "unknown option '%.*s'; see 'weftd --help'", (int)length, word);
+        bool has_next = index + 1 < count && strncmp(words[index + 1], "--", 2) != 0;
         const char *value = word[length]            ? word + length + 1
                             : entry->kind == SWITCH ? "true"
-                            : index + 1 < count     ? words[++index]
+                            : has_next              ? words[++index]
                                                     : "";
         if (wants_config == (entry->offset == AT(config)))
             TRY(set(self, entry, value, why));

@@ -3,6 +3,7 @@
 
 #include "api/arguments/hint.h"
 #include "api/formats/statistics.h"
+#include "api/pipeline/file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -244,8 +245,19 @@ json_t *view_kernels(const weft_kernel *const *kernels, size_t count)
     return json_pack("{so}", "kernels", list);
 }
 
-json_t *view_pipeline(const weft_kernel *signature, size_t stage_count)
+json_t *view_pipeline_arguments(const pipeline_file *file)
 {
-    return json_pack("{so so sI}", "pipeline", view_text(signature->name), "arguments",
-                     view_parameters(signature), "stages", (json_int_t)stage_count);
+    json_t *arguments = json_array();
+    for (size_t index = 0; index < file->signature.parameter_count; index++) {
+        const weft_parameter *parameter = file->signature.parameters[index];
+        json_t *view = view_parameter(parameter);
+        json_t *usual = pipeline_file_default(file, parameter->name);
+        /* Both keys are there already, so neither call needs memory. */
+        json_object_set(view, "optional",
+                        json_boolean(pipeline_file_is_optional(file, parameter->name)));
+        if (json_is_number(usual))
+            json_object_set(view, "default", usual);
+        arguments = view_append(arguments, view);
+    }
+    return arguments;
 }

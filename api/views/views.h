@@ -7,6 +7,7 @@
 #include <weft/weft.h>
 
 struct array;
+struct pipeline_file;
 struct shape;
 
 /* {"devices": [...]}, {"plugins": [...]} and {"kernels": [...]} */
@@ -14,8 +15,8 @@ json_t *view_devices(const weft_device *const *devices, size_t count);
 json_t *view_plugins(const weft_plugin_info *const *plugins, size_t count);
 json_t *view_kernels(const weft_kernel *const *kernels, size_t count);
 
-/* {"pipeline", "arguments", "stages"}, from a pipeline file's signature. */
-json_t *view_pipeline(const weft_kernel *signature, size_t stage_count);
+/* A list of what a user may give to a pipeline, as for a kernel. */
+json_t *view_pipeline_arguments(const struct pipeline_file *file);
 
 /* A buffer's type and shape, and a summary of its values. */
 json_t *view_array(const char *name, const struct array *values);

@@ -26,6 +26,8 @@ has message "kernel 'picture' gets no function"
 has report '^source: '
 weft compile "$here/kernels.cl" -o kernels --target source --quiet >report
 [ ! -s report ] || fail "--quiet printed something"
+weft compile "$here/kernels.cl" -o kernels --target source --json >report
+has report '"header": "kernels.h"'
 cat >both.c <<'END'
 #include "awkward.h"
 #include "kernels.h"

@@ -29,7 +29,7 @@ Test(command, prints_tables)
         "faulty:0: Faulty (software)\n\n  Ceiling *\n  launch_latency     16 bytes *s *%\n"
         "\n*  Took * s. The profile that auto uses was refreshed.\n",
         "");
-    expect_command(BENCH "--filter vector_add,sum", 0,
+    expect_command(BENCH "--filter vector_add --filter sum", 0,
                    "*\n  Workload *\n  vector_add         16 floats *B/s *% *s *% of bandwidth_*\n"
                    "  sum                skipped: the time was spent\n\n*Break-even *\n"
                    "  vector_add *x *x *s *s\n\n"

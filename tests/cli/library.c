@@ -33,8 +33,11 @@ Test(library, options_work_as_for_a_kernel)
                    "");
     json_t *document = command_json("weft run lib:sum x=iota:20000 --json");
     int launches = 0;
-    cr_assert_eq(
-        json_unpack(document, "{si sn sn}", "launches", &launches, "global", "vendor_library"), 0);
+    const char *vendor;
+    cr_assert_eq(json_unpack(document, "{si sn ss}", "launches", &launches, "global",
+                             "vendor_library", &vendor),
+                 0);
+    cr_assert_str_empty(vendor);
     cr_assert_eq(launches, 2);
     json_decref(document);
     expect_command("weft emit lib:sum --target cuda", 0, "// Launch 1 of 2: reduce*__global__*",

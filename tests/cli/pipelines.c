@@ -107,7 +107,9 @@ Test(pipelines, check_needs_no_data)
     expect_command(WRITE(INPUT, "",
                          "{'kernel': 'flip', 'args': {'out': 'y', 'ids': 'local:x.length'}, "
                          "'global': 'x.width'}") CHECK " --json",
-                   0, "{*\"stages\": 1\n}\n", "");
+                   0, "{*\"stage_count\": 1\n}\n", "");
+    expect_command("weft check heat.json --json | grep -e optional -e default | tr -d ' \\n'", 0,
+                   "*false,*null,*true,*:100,*true,*:0.2*", "");
     EXPECT_FAULT(EDIT("s/\"in\": \"x\"/\"in\": \"y\"/; s/\"out\": \"t\"/\"out\": \"y\"/"),
                  "stage 2 (square), argument 'in', reads the temporary 't' before it is written*");
 }

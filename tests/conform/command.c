@@ -38,7 +38,9 @@ Test(conform, lists_and_filters)
     expect_command("weft conform --list | sort | uniq -d", 0, "", "");
     expect_command("weft conform --list --json --filter /null | tr -d ' \\n'", 0,
                    "{\"checks\":\\[{\"name\":\"memory/null\"}\\]}", "");
-    expect_command("weft conform --filter nothing", 2, "", "*no check's name contains 'nothing'*");
+    expect_command("weft conform --list --filter /null,/swizzles | wc -l", 0, "2\n", "");
+    expect_command("weft conform --filter /null,nothing", 2, "",
+                   "*no check's name contains 'nothing'*");
     /* The message lists all devices, and lavapipe leaks when it is unloaded. */
     setenv("VK_ICD_FILENAMES", "none", 1);
     expect_command("weft conform --device nothing", 2, "", "*'nothing'*");

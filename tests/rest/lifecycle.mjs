@@ -143,7 +143,8 @@ test('settings come from a file, and the command line wins', async (t) => {
 
   /** @type {[string[], string | Buffer, RegExp][]} */
   const wrong = [
-    [['--colour'], '', /no option '--colour'/],
+    [['--colour'], '', /unknown option '--colour'/],
+    [['--state-dir', '--allow-jobs'], '', /state-dir needs a value/],
     [['--workers'], '', /workers needs a value/],
     [['--workers=1.5'], '', /whole number from 1 to 64/],
     [['--max-body', '4MB'], '', /K, M, G or T/],

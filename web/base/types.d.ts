@@ -5,7 +5,6 @@ export interface Status {
   host: string;
   role: 'admin' | 'viewer';
   jobs_allowed: boolean;
-  sample_seconds: number;
   limits: Record<string, number>;
   targets: string[];
   features: string[];
@@ -95,7 +94,7 @@ export interface Check {
 
 export interface Item {
   name: string;
-  created: number;
+  modified: number;
   bytes: number;
 }
 

@@ -166,7 +166,7 @@ function makeTrend() {
     const name = sensorMenu.value, { label, show } = findSensor(name);
     const span = Number(spanMenu.value), now = times[times.length - 1];
     const points = times.map((time, index) => ({ x: time - now, y: series[name][index] }))
-      .filter(({ x }) => x >= -span - daemon.status.sample_seconds);
+      .filter(({ x }) => x >= -span - daemon.status.limits.sample_seconds);
     const [unit, length] = span > 60 ? ['min', 60] : ['s', 1];
     chart.show({
       label: `${label} over the last ${spanMenu.selectedOptions[0].text}`,

@@ -88,7 +88,7 @@ export class Sheet extends EventTarget {
     /** @type {Draft | null} */
     const draft = recall(`draft/${this.address}`);
     this.writing = draft ?? this.#original;
-    this.#base = draft ? draft.base : this.stored?.created;
+    this.#base = draft ? draft.base : this.stored?.modified;
   }
 
   /**
@@ -118,7 +118,7 @@ export class Sheet extends EventTarget {
 
   /** Whether the daemon's version changed after this draft of it was begun. */
   get isBehind() {
-    return this.isEdited && this.stored !== undefined && this.stored.created !== this.#base;
+    return this.isEdited && this.stored !== undefined && this.stored.modified !== this.#base;
   }
 
   /** @param {Partial<Writing>} change */
@@ -127,7 +127,7 @@ export class Sheet extends EventTarget {
     if (this.isEdited) {
       remember(`draft/${this.address}`, { ...this.writing, base: this.#base });
     } else {
-      this.#base = this.stored?.created;
+      this.#base = this.stored?.modified;
       forget(`draft/${this.address}`);
     }
     this.dispatchEvent(new Event('edit'));
@@ -162,7 +162,7 @@ export class Sheet extends EventTarget {
       if (orphan) remember(`draft/#/${kind}s/new/${Date.now()}`, orphan);
       this.#storedName = sent.name;
       this.#original = sent;
-      this.#base = this.stored?.created;
+      this.#base = this.stored?.modified;
       this.edit({});
       this.dispatchEvent(new Event('store'));
     });
@@ -176,7 +176,7 @@ export class Sheet extends EventTarget {
     return this.#inTurn(async () => {
       if (this.#storedName === undefined) return;
       const stored = isDeleted ? undefined : await readStored(this.#collection, this.#storedName);
-      if (stored?.created === this.stored?.created) return;
+      if (stored?.modified === this.stored?.modified) return;
       this.#readDraft();
       const wasEdited = this.isEdited;
       this.stored = stored;

@@ -83,7 +83,8 @@ export function showWorkbench(page, [origin, name], signal) {
     if (Object.hasOwn(showOthers, origin)) return showOthers[origin](name);
     const examples = await listExamples(kind);
     if (!['saved', 'example', 'new'].includes(origin)) {
-      const [latest] = (await getAll(`${kind}s`)).sort((one, other) => other.created - one.created);
+      const all = await getAll(`${kind}s`);
+      const [latest] = all.sort((one, other) => other.modified - one.modified);
       [origin, name] = latest ? ['saved', latest.name] : ['example', examples[0].name];
     }
     const example = examples.find((each) => each.name === name);

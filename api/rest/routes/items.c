@@ -91,7 +91,7 @@ static bool read_name(const exchange *call, const char **name, fault *why)
 static bool keep_item(exchange *call, const char *name, const stored_item *item, fault *why)
 {
     bool is_put = json_object_get(call->parameters, "name"), replaced = false;
-    json_t *common = json_pack("{ss sf sI}", "name", name, "created", platform_time(), "bytes",
+    json_t *common = json_pack("{ss sf sI}", "name", name, "modified", platform_time(), "bytes",
                                (json_int_t)item->content.bytes);
     TRY(MADE(json_object_update_new(item->summary, common) == 0, why));
     TRY(store_put_item(call->service->store, call->kind, item, is_put ? &replaced : NULL, why));

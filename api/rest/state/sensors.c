@@ -57,7 +57,7 @@ static json_t *view_latest(const sensors *self, const json_t *device, const reco
 {
     const char *reason = "it has not been sampled yet";
     if (each && is_fresh(self, each))
-        reason = text_at(each->sample, "fault");
+        reason = text_at(each->sample, "reason");
     else if (each && each->is_tried)
         reason = each->sample ? "its latest sample is too old" : json_string_value(each->reason);
     json_t *view = json_pack("{ss sb ss sn s{} s[] ss}", "device", text_at(device, "id"), "up",

@@ -130,35 +130,15 @@ static json_t *view_stages(const task_pipeline *self)
     return made.stages;
 }
 
-/* An argument may be left out if the file says how to make it. */
-static json_t *view_arguments(const task_pipeline *self)
-{
-    json_t *view = view_pipeline(&self->file.signature, self->file.stage_count);
-    json_t *parameters = json_incref(json_object_get(view, "arguments"));
-    json_decref(view);
-    FOR_EACH_ITEM (parameter, parameters) {
-        const char *name = text_at(parameter, "name");
-        const json_t *buffer = json_object_get(json_object_get(self->definition, "buffers"), name);
-        const json_t *scalar = json_object_get(json_object_get(self->definition, "scalars"), name);
-        bool is_sized = json_object_get(buffer, "like") || json_object_get(buffer, "shape");
-        json_t *fallback = json_object_get(scalar, "default");
-        member_set(parameter, "optional",
-                   json_boolean(fallback || (is_sized && member_is(buffer, "role", "output"))));
-        if (json_is_number(fallback))
-            member_set(parameter, "default", json_incref(fallback));
-    }
-    return parameters;
-}
-
 bool task_describe_pipeline(workshop *self, const message *request, message *reply, fault *why)
 {
     task_pipeline pipeline;
-    bool is_described =
-        pipeline_open(&pipeline, self, request->body, why) &&
-        pipeline_plan(&pipeline, NULL, NULL, why) &&
-        MADE(reply->body = json_pack("{so so}", "arguments", view_arguments(&pipeline), "stages",
-                                     view_stages(&pipeline)),
-             why);
+    bool is_described = pipeline_open(&pipeline, self, request->body, why) &&
+                        pipeline_plan(&pipeline, NULL, NULL, why) &&
+                        MADE(reply->body = json_pack("{so so}", "arguments",
+                                                     view_pipeline_arguments(&pipeline.file),
+                                                     "stages", view_stages(&pipeline)),
+                             why);
     pipeline_file_free(&pipeline.file);
     return is_described;
 }
