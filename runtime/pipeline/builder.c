@@ -263,15 +263,17 @@ static weft_status check_stage(const weft_pipeline *pipeline, const weft_stage *
     TRY(kernel_from_info(given->kernel, &made->kernel));
     if (made->kernel->program->handle.context != pipeline->handle.context)
         return FAIL(WEFT_ERROR_ARGUMENT, "its kernel belongs to another context");
+    if (given->arg_count && !given->args)
+        return FAIL(WEFT_ERROR_ARGUMENT, "`args` is NULL");
     const weft_kernel *info = &made->kernel->info;
     if (*info->refusal)
         return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", info->refusal);
     if (info->is_routine) {
         TRY(routine_check_range(info, given->range));
-        return call_check_count(info, given->args ? given->arg_count : 0);
+        return call_check_count(info, given->arg_count);
     }
-    if (given->arg_count != info->parameter_count || (given->arg_count && !given->args))
-        return arguments_fail_count(info, "but was given", given->args ? given->arg_count : 0);
+    if (given->arg_count != info->parameter_count)
+        return arguments_fail_count(info, "but was given", given->arg_count);
     if (!given->range)
         return FAIL(WEFT_ERROR_ARGUMENT, "it has no range");
     TRY(sized_read(&made->range, sizeof made->range, given->range, "weft_range"));

@@ -202,31 +202,16 @@ Test(context, bad_options_are_refused)
     FAILS(weft_context_create(NULL, &made), WEFT_ERROR_ARGUMENT, "WEFT_THREADS is '-2'");
 }
 
-Test(context, null_is_an_error_except_to_destroy)
+Test(context, the_version_is_the_same_everywhere)
 {
-    weft_queue *queue = NULL;
-    weft_buffer *buffer = NULL;
-    weft_program *program = NULL;
-    FAILS(weft_context_create(NULL, NULL), WEFT_ERROR_ARGUMENT, "`context` is NULL");
-    FAILS(weft_queue_create(NULL, NULL, &queue), WEFT_ERROR_ARGUMENT, "`context` is NULL");
-    FAILS(weft_buffer_wrap(context, NULL, 4, &buffer), WEFT_ERROR_ARGUMENT, "`memory` is NULL");
-    FAILS(weft_program_create(context, NULL, NULL, &program), WEFT_ERROR_ARGUMENT, "`source`");
-    FAILS(weft_launch_run(NULL), WEFT_ERROR_ARGUMENT, "weft_launch_run: `launch` is NULL");
-    FAILS(weft_event_wait(NULL, NULL), WEFT_ERROR_ARGUMENT, "`event` is NULL");
-    FAILS(weft_queue_launch(make_queue("host"), NULL, RANGE(1), NULL, 0, NULL), WEFT_ERROR_ARGUMENT,
-          "kernel is NULL");
-    weft_context_destroy(NULL);
-    weft_queue_destroy(NULL);
-    weft_event_destroy(NULL);
-    weft_buffer_destroy(NULL);
-    weft_program_destroy(NULL);
-    weft_launch_destroy(NULL);
-    weft_text_destroy(NULL);
+    char start[32];
+    int length = snprintf(start, sizeof start, "%d.%d.", WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR);
+    cr_assert_str_eq(weft_version(), PACKAGE_VERSION);
+    cr_assert_eq(strncmp(weft_version(), start, length), 0);
 }
 
 Test(context, flags_have_names)
 {
-    cr_assert_str_eq(weft_version(), PACKAGE_VERSION);
     cr_assert_str_eq(weft_feature_name(WEFT_FEATURE_FLOAT16), "Float16");
     cr_assert_str_eq(weft_feature_name(WEFT_FEATURE_MIXED_PRECISION), "MixedPrecision");
     cr_assert_str_eq(weft_optimization_name(WEFT_OPT_MATH_OPTIMIZATION), "MathOptimization");

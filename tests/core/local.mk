@@ -25,6 +25,7 @@ EXTRA_DIST += %D%/programs.sh
 	%D%/launch.c \
 	%D%/limits.c \
 	%D%/memory.c \
+	%D%/nulls.c \
 	%D%/program.c \
 	%D%/queue.c
 %C%_core_CPPFLAGS = $(test_cpp_flags)
