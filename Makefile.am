@@ -7,13 +7,14 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-protot
 
 # libweft finds plugins in the folder "weft" beside itself, and a DLL goes beside the programs.
 if WINDOWS
-DEFS = @DEFS@ $(windows_cpp_flags)
+system_cpp_flags = $(windows_cpp_flags)
 plugindir = $(bindir)/weft
 module_suffix = .dll
 else
 plugindir = $(libdir)/weft
 module_suffix = .so
 endif
+DEFS = @DEFS@ $(system_cpp_flags)
 windows_cpp_flags = -isystem $(srcdir)/platform/windows/include -D_POSIX_THREAD_SAFE_FUNCTIONS
 plugin_link_flags = -module -avoid-version -shared -no-undefined
 
@@ -51,7 +52,8 @@ plugin_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md build-aux/windows-libraries.sh dev docs
+EXTRA_DIST = LICENSE README.md dev docs \
+	build-aux/aarch64-libraries.sh build-aux/windows-libraries.sh
 # Every file that decides what a compiled kernel looks like.
 build_id_inputs =
 

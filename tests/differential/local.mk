@@ -27,3 +27,11 @@ FIRST_SEED = 0
 SEEDS = 20000
 differential: all %D%/compare$(EXEEXT)
 	%D%/compare --first $(FIRST_SEED) --count $(SEEDS) --jobs $(JOBS)
+
+# For a cross build: the conformance suite and some generated kernels, under $(EMULATOR).
+EMULATED_SEEDS = 200
+emulate = $(AM_TESTS_ENVIRONMENT) LD_LIBRARY_PATH='$(abs_builddir)/.libs' $(EMULATOR)
+check-emulated: all
+	@$(MAKE) $(AM_MAKEFLAGS) %D%/compare
+	$(AM_V_at)$(emulate) .libs/weft$(EXEEXT) conform --device cpu
+	$(AM_V_at)$(emulate) %D%/compare --count $(EMULATED_SEEDS) --jobs $(JOBS)
