@@ -33,5 +33,5 @@ EMULATED_SEEDS = 200
 emulate = $(AM_TESTS_ENVIRONMENT) LD_LIBRARY_PATH='$(abs_builddir)/.libs' $(EMULATOR)
 check-emulated: all
 	@$(MAKE) $(AM_MAKEFLAGS) %D%/compare
-	$(AM_V_at)$(emulate) .libs/weft$(EXEEXT) conform --device cpu
+	$(AM_V_at)$(emulate) api/.libs/weft conform --device cpu
 	$(AM_V_at)$(emulate) %D%/compare --count $(EMULATED_SEEDS) --jobs $(JOBS)
