@@ -5,7 +5,7 @@ plugindir = $(shell $(PKG_CONFIG) --variable=plugindir weft)
 weft = $(shell $(PKG_CONFIG) --variable=weft weft)
 
 acme.so: acme.c
-	$(CC) -std=c11 -shared -fPIC -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS) \
+	$(CC) -std=c11 -shared -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) \
 		$(shell $(PKG_CONFIG) --cflags weft) $< -o $@ $(LDFLAGS) -Wl,-z,defs -ldl -lm
 
 check: acme.so

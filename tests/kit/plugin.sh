@@ -26,7 +26,7 @@ done
 # A driver that cannot start says what to do.
 PATH=/nowhere WEFT_PLUGIN_PATH=$PWD "$bin/weft" plugins >listing
 expect listing 'acme +unavailable'
-expect listing 'install a C compiler: cannot run cc: No such file'
+expect listing 'install a C compiler: .*cc: .*not found'
 
 [ -x "$bin/weftd" ] || { echo "skipped: there is no weftd" && exit 77; }
 need curl
@@ -67,7 +67,7 @@ fi
 must '"acme"' /api/v1/plugins/rescan -X POST
 must '"Acme accelerator"' /api/v1/devices/acme:0
 
-eventually answers /proc/meminfo /api/v1/devices/acme:0/sensors
+eventually answers sysinfo /api/v1/devices/acme:0/sensors
 reading() {
     sed -n -E "s/.*\"$1\": ?\{\"value\": ?([0-9]+).*/\1/p" answer
 }
@@ -77,6 +77,7 @@ if ! [ "$(reading memory_total_bytes)" = $total ] || ! [ "$used" -gt 0 ] ||
     ! [ "$used" -lt $total ]; then
     fail "the sensors do not show the machine's $total bytes"
 fi
+expect answer 'no thermometer'
 
 must twice /api/v1/kernels \
     -d '{"name": "twice", "source": "kernel void f(global int *x) { x[get_global_id(0)] *= 2; }"}'
