@@ -169,7 +169,7 @@ static exit_status generate(job *work, weft_context *context)
     for (const char *const *path = bundle->files; *path; path++)
         TRY(check_spared(work, *path));
 
-    generate_header(&work->texts[HEADER], work->prefix, kernels, count);
+    generate_header(&work->texts[HEADER], work->prefix, bundle, kernels, count);
     generate_source(&work->texts[SOURCE], work->prefix, bundle);
     if (work->paths[DEPFILE] &&
         !generate_depfile(&work->texts[DEPFILE], work->paths[SOURCE], line->file, bundle->files))

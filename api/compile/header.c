@@ -33,22 +33,22 @@ static const char common_part[] =
     "#offset)\n"
     "\n"
     "/* A buffer of one type of element. Counts are of elements. */\n"
-    "#define WEFT_DEFINE_BUFFER(name, element) \\\n"
+    "#define WEFT_BYTES_OF(count, type) \\\n"
+    "    (count > SIZE_MAX / sizeof(type) ? SIZE_MAX : count * sizeof(type))\n"
+    "#define WEFT_DEFINE_BUFFER(name, type) \\\n"
     "    typedef struct name { \\\n"
     "        weft_buffer *buffer; \\\n"
     "    } name; \\\n"
-    "    WEFT_INLINE weft_status name##_create(weft_context *context, size_t count, name *made) "
-    "\\\n"
+    "    WEFT_INLINE weft_status name##_create(weft_context *context, size_t count, \\\n"
+    "                                          name *made) \\\n"
     "    { \\\n"
-    "        size_t bytes = count > SIZE_MAX / sizeof(element) ? SIZE_MAX : count * "
-    "sizeof(element); \\\n"
-    "        return weft_buffer_create(context, bytes, &made->buffer); \\\n"
+    "        return weft_buffer_create(context, WEFT_BYTES_OF(count, type), &made->buffer); \\\n"
     "    } \\\n"
-    "    WEFT_INLINE weft_status name##_wrap(weft_context *context, element *memory, size_t count, "
-    "\\\n"
-    "                                        name *made) \\\n"
+    "    WEFT_INLINE weft_status name##_wrap(weft_context *context, type *memory, \\\n"
+    "                                        size_t count, name *made) \\\n"
     "    { \\\n"
-    "        return weft_buffer_wrap(context, memory, count * sizeof(element), &made->buffer); \\\n"
+    "        return weft_buffer_wrap(context, memory, WEFT_BYTES_OF(count, type), \\\n"
+    "                                &made->buffer); \\\n"
     "    }\n"
     "\n"
     "/* The size of a local pointer's memory. */\n"
@@ -57,22 +57,22 @@ static const char common_part[] =
     "} weft_local;\n"
     "#endif\n\n";
 
-static void print_program(generated *out, const char *p)
+static void print_program(generated *out, const char *p, const weft_bundle *bundle)
 {
+    uint64_t mark = bundle_mark(bundle);
     generated_print(out,
                     "#ifdef __cplusplus\nextern \"C\" {\n#endif\n"
-                    "extern const void *const %s_bundle;\n"
-                    "extern const size_t %s_bundle_bytes;\n"
+                    "extern const void *const " BUNDLE_SYMBOL ";\n"
                     "#ifdef __cplusplus\n}\n#endif\n\n",
-                    p, p);
+                    p, mark);
     generated_print(
         out, "typedef struct %s_program {\n    weft_program *program;\n} %s_program;\n\n", p, p);
     generated_print(out,
                     "/* The program lasts until it or its context is destroyed. */\n"
                     "WEFT_INLINE weft_status %s_load(weft_context *context, %s_program *made)\n{\n"
-                    "    return weft_program_unbundle(context, %s_bundle, %s_bundle_bytes, "
-                    "&made->program);\n}\n\n",
-                    p, p, p, p);
+                    "    return weft_program_unbundle(context, " BUNDLE_SYMBOL ", %zu,\n"
+                    "                                 &made->program);\n}\n\n",
+                    p, p, p, mark, bundle->bytes);
 }
 
 static void print_argument(generated *out, const weft_parameter *parameter)
@@ -135,8 +135,8 @@ static void print_kernel(generated *out, host_types *types, const weft_kernel *k
     print_function(out, types, kernel, &(verb){"prepare", "weft_launch_create", "launch"});
 }
 
-void generate_header(generated *out, const char *prefix, const weft_kernel *const *kernels,
-                     size_t kernel_count)
+void generate_header(generated *out, const char *prefix, const weft_bundle *bundle,
+                     const weft_kernel *const *kernels, size_t kernel_count)
 {
     generated_print(out,
                     "/* Written by `weft compile`. Do not edit.\n *\n"
@@ -146,9 +146,15 @@ void generate_header(generated *out, const char *prefix, const weft_kernel *cons
                     "#ifndef WEFT_GENERATED_%s\n#define WEFT_GENERATED_%s\n\n"
                     "#include <weft/weft.h>\n\n%s",
                     prefix, prefix, prefix, prefix, prefix, common_part);
-    print_program(out, prefix);
+    print_program(out, prefix, bundle);
     generated functions = {0};
     host_types types = {.out = out, .prefix = prefix};
+    host_types_reserve(&types, "program", "");
+    host_types_reserve(&types, "load", "");
+    for (size_t i = 0; i < kernel_count; i++) {
+        host_types_reserve(&types, "launch_", kernels[i]->name);
+        host_types_reserve(&types, "prepare_", kernels[i]->name);
+    }
     for (size_t i = 0; i < kernel_count; i++)
         if (!*kernels[i]->refusal)
             print_kernel(&functions, &types, kernels[i]);

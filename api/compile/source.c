@@ -1,11 +1,19 @@
 /* NAME.c and the depfile. */
 #include "api/compile/files.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { WORDS_IN_LINE = 5 };
+
+/* FNV-1a. */
+uint64_t bundle_mark(const weft_bundle *bundle)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t at = 0; at < bundle->bytes; at++)
+        hash = (hash ^ ((const uint8_t *)bundle->data)[at]) * 0x100000001b3;
+    return hash;
+}
 
 /* Words make an eighth of the tokens that bytes would, and some compilers limit a string. */
 void generate_source(generated *out, const char *prefix, const weft_bundle *bundle)
@@ -24,13 +32,13 @@ void generate_source(generated *out, const char *prefix, const weft_bundle *bund
                               at / sizeof word % WORDS_IN_LINE ? "" : "\n", word);
         generated_append(out, text, (size_t)length);
     }
+    uint64_t mark = bundle_mark(bundle);
     generated_print(out,
                     "\n};\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n"
-                    "extern const void *const %s_bundle;\nextern const size_t %s_bundle_bytes;\n"
-                    "const void *const %s_bundle = %s_bundle_words;\n"
-                    "const size_t %s_bundle_bytes = %zu;\n"
+                    "extern const void *const " BUNDLE_SYMBOL ";\n"
+                    "const void *const " BUNDLE_SYMBOL " = %s_bundle_words;\n"
                     "#ifdef __cplusplus\n}\n#endif\n",
-                    prefix, prefix, prefix, prefix, prefix, bundle->bytes);
+                    prefix, mark, prefix, mark, prefix);
 }
 
 /* As C compilers do: backslashes are doubled only before a space, since Windows has them in paths.

@@ -80,19 +80,35 @@ void host_types_free(host_types *types)
     types->first = NULL;
 }
 
-static bool starts_with(const char *text, const char *start)
+void host_types_reserve(host_types *types, const char *start, const char *end)
 {
-    return strncmp(text, start, strlen(start)) == 0;
+    host_type *added;
+    add_name(types, &added, "%s_%s%s", types->prefix, start, end);
 }
 
-/* Whether a struct of that name could meet another of the header's names. */
-static bool is_taken(const char *name)
+/* Whether a struct called `stem` would bring the name `whole` with it. */
+static bool brings(const char *stem, const char *whole)
 {
-    size_t length = strlen(name), ending = strlen("_buffer");
-    return strcmp(name, "program") == 0 || strcmp(name, "load") == 0 ||
-           strcmp(name, "bundle") == 0 || strcmp(name, "bundle_bytes") == 0 ||
-           starts_with(name, "launch_") || starts_with(name, "prepare_") ||
-           (length >= ending && strcmp(name + length - ending, "_buffer") == 0);
+    size_t length = strlen(stem);
+    if (strncmp(whole, stem, length) != 0)
+        return false;
+    const char *rest = whole + length;
+    return !*rest || strcmp(rest, "_buffer") == 0 || strcmp(rest, "_buffer_create") == 0 ||
+           strcmp(rest, "_buffer_wrap") == 0;
+}
+
+/* Whether a struct called PREFIX_STEM would meet another of the header's names. */
+static bool is_taken(const host_types *types, const char *stem)
+{
+    size_t length = strlen(types->prefix);
+    for (const host_type *each = types->first; each; each = each->next) {
+        if (strncmp(each->name, types->prefix, length) != 0 || each->name[length] != '_')
+            continue;
+        const char *other = each->name + length + 1;
+        if (brings(stem, other) || (each->record && brings(other, stem)))
+            return true;
+    }
+    return false;
 }
 
 /* ---- Numbers ---- */
@@ -314,7 +330,8 @@ static const char *define_record(host_types *types, const weft_record *record, c
     define_fields(types, record);
     const char *stem = *record->name ? record->name : place;
     host_type *added = NULL;
-    const char *name = is_taken(stem) ? "" : add_name(types, &added, "%s_%s", types->prefix, stem);
+    const char *name =
+        is_taken(types, stem) ? "" : add_name(types, &added, "%s_%s", types->prefix, stem);
     for (unsigned i = 1; !added && !types->out->has_failed; i++)
         name = add_name(types, &added, "%s_struct%u_%s_", types->prefix, i, stem);
     if (added) {

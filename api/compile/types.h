@@ -13,6 +13,9 @@ typedef struct host_types {
     struct host_type *first;
 } host_types;
 
+/* Keeps types from being called PREFIX_STARTEND. */
+void host_types_reserve(host_types *types, const char *start, const char *end);
+
 /* Gives the C type of a parameter, and first prints what that needs. The text lasts until
  * host_types_free(). */
 const char *host_type_of(host_types *types, const weft_parameter *parameter);

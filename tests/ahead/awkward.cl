@@ -67,6 +67,21 @@ kernel void load(global struct nest *nests, constant half8 *halves, global void 
 {
 }
 
+/* Only those that would meet another name lose their own. */
+struct launch_options { int a; };
+struct frame_buffer { int a; };
+struct launch_nothing { int a; };
+struct nest_buffer { int a; };
+struct nest_buffer_wrap { int a; };
+struct ring_buffer { int a; };
+struct ring { int a; };
+
+kernel void names(struct launch_options a, global struct frame_buffer *b, struct launch_nothing c,
+                  struct nest_buffer d, struct nest_buffer_wrap e, struct ring_buffer f,
+                  global struct ring *g)
+{
+}
+
 kernel void nothing(void)
 {
 }

@@ -45,13 +45,17 @@ int main(void)
     static awkward_wide wide;
     static awkward_struct1_program_ renamed;
     static weft_half half;
+    (void)sizeof(awkward_launch_options), (void)sizeof(awkward_frame_buffer_buffer);
+    weft_float_buffer huge;
+    static float one;
     static weft_uchar3 three;
     int failed = weft_context_create(NULL, &context) ||
                  weft_queue_create(context, "reference", &queue) || awkward_load(context, &first) ||
                  kernels_load(context, &second) || awkward_launch_nothing(first, queue, &range, NULL) ||
                  awkward_launch_delete(first, queue, &range, plain, tight, either, wide, renamed,
                                        half, three, 1, NULL) ||
-                 kernels_launch_say(second, queue, &range, 0, NULL) || weft_queue_finish(queue);
+                 kernels_launch_say(second, queue, &range, 0, NULL) || weft_queue_finish(queue) ||
+                 !weft_float_buffer_wrap(context, &one, SIZE_MAX / sizeof one + 2, &huge);
     weft_context_destroy(context);
     return failed;
 }
@@ -63,6 +67,41 @@ if command -v c++ >/dev/null; then
     c++ -x c++ -std=c++11 -Wall -Wextra -Wpedantic -Wno-psabi -Werror -fsyntax-only \
         -I"$TEST_SOURCE_DIR/runtime/include" both.c kernels.c
 fi
+
+# ---- Two libraries with one prefix each keep their own kernels ----
+
+cat >library.c <<'END'
+#include "same.h"
+int ENTRY(weft_context *context, weft_queue *queue)
+{
+    same_program program;
+    weft_range range = weft_range_1d(1);
+    return same_load(context, &program) || same_launch_say(program, queue, &range, NULL) ||
+           weft_queue_finish(queue);
+}
+END
+cat >libraries.c <<'END'
+#include <weft/weft.h>
+int red(weft_context *, weft_queue *), blue(weft_context *, weft_queue *);
+int main(void)
+{
+    weft_context *context;
+    weft_queue *queue;
+    int failed = weft_context_create(NULL, &context) ||
+                 weft_queue_create(context, "reference", &queue) || red(context, queue) ||
+                 blue(context, queue);
+    weft_context_destroy(context);
+    return failed;
+}
+END
+for name in red blue; do
+    printf 'kernel void say(void) { printf("%s."); }\n' $name >same.cl
+    weft compile same.cl -o same --target source --quiet
+    host_cc -shared -fPIC -DENTRY=$name library.c same.c -o lib$name.so
+done
+host_cc libraries.c -L. -lred -lblue -L"$build/.libs" -lweft -o libraries
+LD_LIBRARY_PATH=$build/.libs:$scratch ./libraries >output
+has output 'red.blue.'
 
 # ---- A wrong argument or layout does not compile ----
 
