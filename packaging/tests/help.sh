@@ -37,11 +37,12 @@ expect_offers() {
 # Each option in the call's help must be offered, and have an entry on the page.
 expect_described() {
     local options option offered
-    options=$("${@:2}" --help | grep -o -E '^  --[a-z-]+') || fail "${*:2} lists no options"
-    offered=" $(offers "${*:2} --") "
+    options=$("${@:2}" --help | grep -o -E '^  -([A-Z]|[a-z-]+)') ||
+        fail "${*:2} lists no options"
+    offered=" $(offers "${*:2} -") "
     for option in $options; do
         [[ $offered == *" $option "* ]] || fail "${*:2} does not complete $option"
-        grep -q -E -e "^$option( |$)" <<<"$1" || fail "the page for ${*:2} lacks $option"
+        grep -q -E -e "^$option( |[A-Z]|$)" <<<"$1" || fail "the page for ${*:2} lacks $option"
     done
 }
 
@@ -50,7 +51,9 @@ terms() {
     sed -n '/^\.SS/p; /^\.TP/{n;p;}' "$build/$1" | sed 's/\\f.//g; s/\\&//g; s/\\-/-/g'
 }
 
-for command in $(weft --help | sed -n 's/^  \([a-z]*\) .*/\1/p'); do
+commands=$(weft --help | sed -n 's/^  \([a-z]*\) .*/\1/p')
+[[ $commands == *compile* ]] || fail "weft --help lists its commands in a new way"
+for command in $commands; do
     expect_offers "weft $command" "$command"
     expect_described "$(terms weft.1 | awk -v wanted="$command" '
         $1 == ".SS" { is_wanted = $2 == wanted } is_wanted')" weft "$command"
