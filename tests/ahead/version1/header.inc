@@ -31,19 +31,22 @@
                 "kernels take " #type "." #field " to be " #bytes " bytes at " #offset)
 
 /* A buffer of one type of element. Counts are of elements. */
-#define WEFT_DEFINE_BUFFER(name, element) \
+#define WEFT_BYTES_OF(count, type) \
+    (count > SIZE_MAX / sizeof(type) ? SIZE_MAX : count * sizeof(type))
+#define WEFT_DEFINE_BUFFER(name, type) \
     typedef struct name { \
         weft_buffer *buffer; \
     } name; \
-    WEFT_INLINE weft_status name##_create(weft_context *context, size_t count, name *made) \
+    WEFT_INLINE weft_status name##_create(weft_context *context, size_t count, \
+                                          name *made) \
     { \
-        size_t bytes = count > SIZE_MAX / sizeof(element) ? SIZE_MAX : count * sizeof(element); \
-        return weft_buffer_create(context, bytes, &made->buffer); \
+        return weft_buffer_create(context, WEFT_BYTES_OF(count, type), &made->buffer); \
     } \
-    WEFT_INLINE weft_status name##_wrap(weft_context *context, element *memory, size_t count, \
-                                        name *made) \
+    WEFT_INLINE weft_status name##_wrap(weft_context *context, type *memory, \
+                                        size_t count, name *made) \
     { \
-        return weft_buffer_wrap(context, memory, count * sizeof(element), &made->buffer); \
+        return weft_buffer_wrap(context, memory, WEFT_BYTES_OF(count, type), \
+                                &made->buffer); \
     }
 
 /* The size of a local pointer's memory. */
@@ -55,8 +58,7 @@ typedef struct weft_local {
 #ifdef __cplusplus
 extern "C" {
 #endif
-extern const void *const kernels_bundle;
-extern const size_t kernels_bundle_bytes;
+extern const void *const kernels_bundle_52593189dbe316b1;
 #ifdef __cplusplus
 }
 #endif
@@ -68,7 +70,8 @@ typedef struct kernels_program {
 /* The program lasts until it or its context is destroyed. */
 WEFT_INLINE weft_status kernels_load(weft_context *context, kernels_program *made)
 {
-    return weft_program_unbundle(context, kernels_bundle, kernels_bundle_bytes, &made->program);
+    return weft_program_unbundle(context, kernels_bundle_52593189dbe316b1, 277002,
+                                 &made->program);
 }
 
 #ifndef WEFT_DEFINES_weft_float_buffer

@@ -6934,10 +6934,8 @@ static const uint64_t kernels_bundle_words[] = {
 #ifdef __cplusplus
 extern "C" {
 #endif
-extern const void *const kernels_bundle;
-extern const size_t kernels_bundle_bytes;
-const void *const kernels_bundle = kernels_bundle_words;
-const size_t kernels_bundle_bytes = 277002;
+extern const void *const kernels_bundle_52593189dbe316b1;
+const void *const kernels_bundle_52593189dbe316b1 = kernels_bundle_words;
 #ifdef __cplusplus
 }
 #endif
