@@ -61,6 +61,11 @@ pkginclude_HEADERS = runtime/include/weft/weft.h runtime/include/weft/plugin.h
 pkgconfig_DATA = runtime/weft.pc
 cmakedir = $(libdir)/cmake/weft
 dist_cmake_DATA = runtime/weft-config.cmake
+cmake_DATA = weft-config-version.cmake
+EXTRA_DIST += runtime/weft-config-version.cmake.in
+CLEANFILES += $(cmake_DATA)
+weft-config-version.cmake: runtime/weft-config-version.cmake.in Makefile
+	$(AM_V_GEN)sed 's/@[V]ERSION@/$(VERSION)/' $(srcdir)/runtime/$@.in >$@
 
 include runtime/compiler/local.mk
 include runtime/compiler/front/local.mk

@@ -6,12 +6,11 @@ override LDLIBS += $(shell $(PKG_CONFIG) --libs weft)
 
 fall: fall.o kernels.o
 
-# kernels.h is made with kernels.c, so whatever includes it depends on that.
-fall.o: kernels.c
+fall.o: kernels.c kernels.h
 
-# The depfile adds the headers that the kernels include.
-kernels.c: kernels.cl
-	$(WEFT) compile $< -o kernels --depfile kernels.d $(WEFTFLAGS)
+# One command makes both files. The depfile adds the headers that the kernels include to the first.
+%.c %.h: %.cl
+	$(WEFT) compile $< -o $* --depfile $*.d $(WEFTFLAGS)
 -include kernels.d
 
 clean:

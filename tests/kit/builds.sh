@@ -50,10 +50,17 @@ sed -i s/particle.h/renamed.h/ kernels.cl
 "$MAKE" WEFTFLAGS='--target cpu'
 expect_height ./fall 997
 
+rm kernels.h
+"$MAKE" -j 4 WEFTFLAGS='--target cpu' >log
+[ "$(grep -c ' compile ' log)" = 1 ] || fail "a lost header was not made once: $(cat log)"
+
 need cmake
 enter cmake
 cmake -B out -DCMAKE_PREFIX_PATH="$lib/cmake" -DWEFTFLAGS='--target;cpu'
 judge out/fall cmake --build out
+sed -i 's/Weft 0.1/Weft 99/' CMakeLists.txt
+! cmake out >log 2>&1 || fail "CMake took this Weft for version 99"
+expect log 'requested version "99"'
 
 need meson ninja
 enter meson
