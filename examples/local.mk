@@ -19,8 +19,8 @@ nobase_dist_doc_DATA = %D%/devices.c %D%/norm.c %D%/vector_add.c \
 
 # What clang-tidy needs for those.
 %D%/mpi/heat.c.tidy: DEFS += $$($(PKG_CONFIG) --cflags mpi-c)
-%D%/ahead/fall.c.tidy: DEFS += -I%D%/ahead
-%D%/ahead/fall.c.tidy: %D%/ahead/kernels.h
+%D%/ahead/fall.c.tidy packaging/tests/explain.c.tidy: DEFS += -I%D%/ahead
+%D%/ahead/fall.c.tidy packaging/tests/explain.c.tidy: %D%/ahead/kernels.h
 %D%/ahead/kernels.h: %D%/ahead/kernels.cl %D%/ahead/particle.h | all
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && ./weft compile $< -o $(@:.h=) --target source --quiet
 CLEANFILES += %D%/ahead/kernels.c %D%/ahead/kernels.h

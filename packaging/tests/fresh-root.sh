@@ -76,7 +76,7 @@ make_repositories() {
 boot() {
     local options=(--quiet --boot --private-network --register=no --console=read-only)
     [[ -d /run/systemd/system ]] || options+=(--keep-unit)
-    cp "$here/life-cycle.sh" "$root/check"
+    cp "$here/life-cycle.sh" "$here/explain.c" "$root/check"
     unshare --mount systemd-nspawn "${options[@]}" --directory "$root" -- \
         systemd.run=/check/life-cycle.sh systemd.show_status=false systemd.log_level=crit \
         </dev/null || true

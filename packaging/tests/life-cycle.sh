@@ -97,20 +97,28 @@ only_the_code_generator_brings_llvm() {
 }
 
 run_compiled_program() {
-    same "$(WEFT_DEVICE=cpu ahead/fall)" "After 2 s the highest is at 980 m"
+    rm -f trace
+    same "$(WEFT_TRACE=trace ahead/fall)" "After 2 s the highest is at 980 m"
+    grep -q ' cpu:0 dispatch = OK' trace
+    [[ $(./explain) == *"the bundle's code for cpu:"*"work-items in each vector"* ]]
 }
 
-a_compiled_program_needs_no_llvm() {
+a_compiled_program_runs_vectorised_with_no_llvm() {
     make -s -C ahead >/dev/null
+    # shellcheck disable=SC2046 # The flags are a list of words.
+    gcc -I ahead explain.c ahead/kernels.o $(pkg-config --cflags --libs weft) -o explain
     packages autopurge weft-backend-cpu-llvm
     same "$(installed llvm)" ""
     run_compiled_program
+    ./explain
     packages install weft-backend-cpu-llvm
 }
 
 the_daemon_starts_in_monitoring_mode() {
     packages install weftd
     systemctl -q is-enabled weftd
+    ls /usr/share/man/{man1/weft.1,man5/weftd.conf.5,man8/weftd.8}.gz \
+        /usr/share/bash-completion/completions/weft{,d} >/dev/null
     same "$(stat -c %U "/proc/$(daemon_id)")" _weft
     same "$(id -nG _weft | xargs -n 1 | sort | xargs)" "_weft render video"
     same "$(stat -c %a /var/lib/weft /var/lib/weft/admin.token | xargs)" "700 600"
@@ -154,6 +162,14 @@ jobs_run_under_the_hardening() {
     run_job vulkan
     run_job opencl
     [[ $(find /var/cache/weft/kernels -type f) ]]
+}
+
+a_vendors_plugin_works_in_the_service() {
+    make -s -C plugin install
+    systemctl reload weftd
+    eventually holds devices/acme:0/sensors '.readings.memory_total_bytes.value > 0'
+    run_job acme
+    rm "$(pkg-config --variable=plugindir weft)/acme.so"
 }
 
 # A copy of /dev/null stands in for a GPU's node, and the service's own commands try it.
@@ -228,8 +244,9 @@ a_purge_leaves_nothing() {
 add_repository first
 packages install curl jq openssl gcc libc6-dev make pkgconf
 for step in the_library_alone_has_a_device only_the_code_generator_brings_llvm \
-    a_compiled_program_needs_no_llvm the_daemon_starts_in_monitoring_mode \
-    a_wrong_setting_fails_the_start a_running_daemon_finds_new_backends jobs_run_under_the_hardening \
+    a_compiled_program_runs_vectorised_with_no_llvm the_daemon_starts_in_monitoring_mode \
+    a_wrong_setting_fails_the_start a_running_daemon_finds_new_backends \
+    jobs_run_under_the_hardening a_vendors_plugin_works_in_the_service \
     the_service_may_open_gpus_and_write_little_else it_serves_tls_and_metrics \
     an_upgrade_keeps_the_state a_removal_keeps_the_state a_purge_leaves_nothing; do
     $step

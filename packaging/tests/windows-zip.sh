@@ -27,8 +27,8 @@ done
 cp "$examples/saxpy.cl" .
 wine "$top/bin/weft.exe" run saxpy.cl a=2 x=1,2,3 y=1,1,1 n=3 --out y=y.csv --device reference
 [[ $(tr -d '\r' <y.csv | xargs) == "3 5 7" ]] || fail "the kernel gave $(cat y.csv)"
-wine "$top/bin/weft.exe" plugins >plugins
-if grep -w failed plugins; then
+wine "$top/bin/weft.exe" plugins >listing
+if grep -w failed listing; then
     fail "a plugin did not load"
 fi
 
