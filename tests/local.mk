@@ -49,6 +49,7 @@ include %D%/web/local.mk
 include %D%/vulkan/local.mk
 include %D%/hlsl/local.mk
 include %D%/release/local.mk
+include %D%/manual/local.mk
 include %D%/faults/local.mk
 include %D%/threads/local.mk
 include %D%/soak/local.mk
