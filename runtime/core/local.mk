@@ -2,6 +2,7 @@ lib_LTLIBRARIES += libweft.la
 libweft_la_SOURCES = \
 	%D%/argument.c %D%/argument.h \
 	%D%/buffer.c \
+	%D%/builds.c \
 	%D%/bundle.h %D%/bundle_format.c %D%/bundle_launch.c %D%/bundle_make.c %D%/bundle_shapes.c \
 	%D%/cache.c %D%/cache.h \
 	%D%/child.c \
@@ -32,6 +33,7 @@ libweft_la_SOURCES = \
 	%D%/scratch.c %D%/scratch.h \
 	%D%/self_test.c \
 	%D%/sequence.c %D%/sequence.h \
+	%D%/sources.c \
 	%D%/storage.c %D%/storage.h \
 	%D%/stored.c %D%/stored.h \
 	%D%/trace.c \

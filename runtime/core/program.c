@@ -1,136 +1,12 @@
-/* Programs and their kernels.
- *
- * A source is built once with every feature, which gives the signatures. Extension macros and the
- * type of 0.5 depend on the device, so a device with fewer features gets a build of its own when it
- * is first used. Included files are remembered, so that every build sees the same text. */
+/* Makes programs of sources and bundles, and describes their kernels. */
 #include "core/program.h"
 
 #include "compiler/support/spelling.h"
 #include "core/bundle.h"
 #include "core/storage.h"
-#include "platform/files.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const weft_features language_features =
-    WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_LONG_INTEGER |
-    WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_ATOMIC_OPERATIONS | FRONT_FEATURE_LONG_ATOMICS;
-
-struct build {
-    struct build *next;
-    weft_features features; /* Of language_features. */
-    arena memory;
-    compiler_unit unit;
-};
-
-struct included_file {
-    struct included_file *next;
-    char *data; /* NULL if there is no such file. */
-    size_t bytes;
-    char path[];
-};
-
-static weft_status status_of_read(int cause)
-{
-    return cause == ENOMEM  ? WEFT_ERROR_MEMORY
-           : cause == EFBIG ? WEFT_ERROR_COMPILE
-                            : WEFT_ERROR_NOT_FOUND;
-}
-
-static const char *explain_read(int cause)
-{
-    _Static_assert(FRONT_MAX_SOURCE_BYTES == 16 << 20, "the message states the limit");
-    return cause == EFBIG ? "it is over the limit of 16 MiB for a source file" : strerror(cause);
-}
-
-static struct included_file *remember_file(weft_program *program, arena *memory, const char *path)
-{
-    size_t path_bytes = strlen(path) + 1;
-    struct included_file *file = malloc(sizeof *file + path_bytes);
-    int cause =
-        file ? platform_read_file(path, FRONT_MAX_SOURCE_BYTES, &file->data, &file->bytes) : ENOMEM;
-    if (cause && cause != ENOENT && cause != ENOTDIR && cause != EISDIR) {
-        free(file);
-        arena_fail(memory, status_of_read(cause), "cannot read the included file %s: %s", path,
-                   explain_read(cause));
-    }
-    memcpy(file->path, path, path_bytes);
-    file->next = program->files;
-    program->files = file;
-    return file;
-}
-
-static bool read_include(void *user, arena *memory, const char *path, const char **data,
-                         size_t *bytes)
-{
-    weft_program *program = user;
-    const struct included_file *file = program->files;
-    while (file && strcmp(file->path, path) != 0)
-        file = file->next;
-    if (!file)
-        file = remember_file(program, memory, path);
-    if (!file->data)
-        return false;
-    *data = arena_copy(memory, file->data, file->bytes);
-    *bytes = file->bytes;
-    return true;
-}
-
-const char *const *program_list_files(const weft_program *program, arena *memory)
-{
-    size_t count = 0;
-    for (const struct included_file *file = program->files; file; file = file->next)
-        count += file->data != NULL;
-    const char **paths = ARENA_ARRAY(memory, const char *, count + 1);
-    for (const struct included_file *file = program->files; file; file = file->next)
-        if (file->data)
-            paths[--count] = arena_copy(memory, file->path, strlen(file->path));
-    return paths;
-}
-
-static void destroy_build(struct build *build)
-{
-    arena_free(&build->memory);
-    free(build);
-}
-
-static weft_status find_or_build(weft_program *program, weft_features features,
-                                 const compiler_unit **unit)
-{
-    features &= language_features;
-    struct build *build = program->builds;
-    while (build && build->features != features)
-        build = build->next;
-    if (build) {
-        *unit = &build->unit;
-        return WEFT_OK;
-    }
-    build = calloc(1, sizeof *build);
-    if (!build)
-        return FAIL_MEMORY();
-    front_request request = program->request;
-    request.features = features | ~language_features;
-    if (program->bundle) {
-        request.source = bundle_source(program->bundle, request.features);
-        request.source_bytes = strlen(request.source);
-    }
-    fenv_t saved = use_default_arithmetic();
-    weft_status status =
-        compiler_build(&build->memory, &request, program->optimizations, &build->unit);
-    fesetenv(&saved);
-    if (status != WEFT_OK) {
-        error_set("%s", build->memory.message);
-        destroy_build(build);
-        return status;
-    }
-    build->features = features;
-    build->next = program->builds;
-    program->builds = build;
-    *unit = &build->unit;
-    return WEFT_OK;
-}
 
 void program_release(weft_program *program)
 {
@@ -142,15 +18,8 @@ void program_release(weft_program *program)
         variants_destroy(&program->kernels[i]);
         pthread_mutex_destroy(&program->kernels[i].lock);
     }
-    for (struct build *build = program->builds, *next; build; build = next) {
-        next = build->next;
-        destroy_build(build);
-    }
-    for (struct included_file *file = program->files, *next; file; file = next) {
-        next = file->next;
-        free(file->data);
-        free(file);
-    }
+    program_forget_builds(program);
+    program_forget_files(program);
     storage_release(program->nothing);
     pthread_mutex_destroy(&program->lock);
     arena_free(&program->memory);
@@ -257,7 +126,7 @@ weft_status program_compile(weft_context *context, const front_request *request,
     const compiler_unit *unit = NULL;
     weft_status status = run_step(made, keep_request);
     if (status == WEFT_OK)
-        status = find_or_build(made, language_features, &unit);
+        status = program_build(made, LANGUAGE_FEATURES, &unit);
     if (status == WEFT_OK)
         status = run_step(made, describe_kernels);
     return open_or_release(context, made, status, program);
@@ -276,7 +145,7 @@ static weft_status create(weft_context *context, const char *name, const char *s
         .source = source,
         .source_bytes = bytes,
         .flags = known.flags,
-        .read = known.forbids_includes ? NULL : read_include,
+        .read = known.forbids_includes ? NULL : program_read_include,
         .checks_bounds = known.checks_bounds,
     };
     return program_compile(context, &request, optimizations, program);
@@ -303,9 +172,8 @@ weft_status weft_program_create(weft_context *context, const char *source,
     *program = NULL;
     REQUIRE_CONTEXT(context);
     REQUIRE(source);
-    size_t bytes = strnlen(source, FRONT_MAX_SOURCE_BYTES + 1);
-    if (bytes > FRONT_MAX_SOURCE_BYTES)
-        return FAIL(WEFT_ERROR_COMPILE, "cannot take the source: %s", explain_read(EFBIG));
+    size_t bytes = 0;
+    TRY(source_measure(source, &bytes));
     return create(context, "<source>", source, bytes, options, program);
 }
 
@@ -318,9 +186,7 @@ weft_status weft_program_load(weft_context *context, const char *path,
     REQUIRE(path);
     char *source = NULL;
     size_t bytes = 0;
-    int cause = platform_read_file(path, FRONT_MAX_SOURCE_BYTES, &source, &bytes);
-    if (cause)
-        return FAIL(status_of_read(cause), "cannot read %s: %s", path, explain_read(cause));
+    TRY(source_read(path, &source, &bytes));
     weft_status status = create(context, path, source, bytes, options, program);
     free(source);
     return status;
@@ -335,7 +201,7 @@ static void read_bundle(void *data)
     program->optimizations = all->unit.optimizations;
     request->name = all->name;
     request->flags = all->flags.items;
-    request->source = bundle_source(all, language_features);
+    request->source = bundle_source(all, LANGUAGE_FEATURES);
     request->source_bytes = strlen(request->source);
     describe_kernels(program);
 }
@@ -427,88 +293,4 @@ weft_status kernel_from_info(const weft_kernel *info, kernel **found)
         return FAIL(WEFT_ERROR_ARGUMENT, "the kernel is NULL");
     *found = CONTAINER_OF(info, kernel, info);
     return context_check((*found)->program->handle.context);
-}
-
-/* The application prepared its arguments for `expected`. */
-static bool has_parameters(const front_kernel *signature, const weft_kernel *expected)
-{
-    if (signature->parameter_count != expected->parameter_count)
-        return false;
-    for (size_t i = 0; i < expected->parameter_count; i++) {
-        const weft_parameter *a = &signature->parameters[i], *b = expected->parameters[i];
-        if (a->kind != b->kind || a->type != b->type || a->bytes != b->bytes)
-            return false;
-    }
-    return true;
-}
-
-/* Names the first of `lacking`, which is not empty. */
-static const char *first_feature(weft_features lacking)
-{
-    return lacking == FRONT_FEATURE_LONG_ATOMICS ? "AtomicOperations on 64-bit values"
-                                                 : weft_feature_name(lacking & -lacking);
-}
-
-weft_features target_usable_features(const weft_target *target)
-{
-    return ((target->features | compiler_emulated_features(target)) & ~FRONT_FEATURE_LONG_ATOMICS) |
-           (target->traits & WEFT_TARGET_LONG_ATOMICS ? FRONT_FEATURE_LONG_ATOMICS : 0);
-}
-
-weft_status kernel_check_features(const compiler_kernel *facts, const char *target_name,
-                                  weft_features features)
-{
-    weft_features lacking = facts->features & ~features;
-    if (!lacking)
-        return WEFT_OK;
-    const char *place = facts->feature_places[__builtin_ctzll(lacking)];
-    return FAIL(WEFT_ERROR_UNSUPPORTED, "%s%skernel '%s' needs %s, which %s does not have",
-                place ? place : "", place ? ": " : "", facts->signature.name,
-                first_feature(lacking), target_name);
-}
-
-static weft_status fail_different(const kernel *wanted, const char *target_name,
-                                  weft_features features, const char *difference)
-{
-    error_set("kernel '%s' %s when its source is built for %s, which lacks", wanted->info.name,
-              difference, target_name);
-    const char *separator = "";
-    for (weft_features lacking = language_features & ~features; lacking; lacking &= lacking - 1) {
-        error_append("%s %s", separator, first_feature(lacking));
-        separator = ",";
-    }
-    return WEFT_ERROR_UNSUPPORTED;
-}
-
-weft_status kernel_build_for(kernel *wanted, const char *target_name, const weft_target *target,
-                             kernel_build *result)
-{
-    if (*wanted->info.refusal)
-        return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", wanted->info.refusal);
-    weft_features features = target_usable_features(target);
-    weft_program *program = wanted->program;
-    if (!program->request.source) {
-        const compiler_unit *only = &program->builds->unit;
-        size_t index = (size_t)(wanted - program->kernels);
-        *result = (kernel_build){only, index, &only->kernels[index]};
-        return WEFT_OK;
-    }
-    const compiler_unit *unit = NULL;
-    pthread_mutex_lock(&program->lock);
-    weft_status status = find_or_build(program, features, &unit);
-    pthread_mutex_unlock(&program->lock);
-    TRY(status);
-    for (size_t i = 0; i < unit->kernel_count; i++) {
-        const compiler_kernel *facts = &unit->kernels[i];
-        if (strcmp(facts->signature.name, wanted->info.name) != 0)
-            continue;
-        if (facts->signature.refusal)
-            return FAIL(WEFT_ERROR_UNSUPPORTED, "%s", facts->signature.refusal);
-        TRY(kernel_check_features(facts, target_name, features));
-        if (!has_parameters(&facts->signature, &wanted->info))
-            return fail_different(wanted, target_name, features, "has other parameters");
-        *result = (kernel_build){unit, i, facts};
-        return WEFT_OK;
-    }
-    return fail_different(wanted, target_name, features, "does not exist");
 }

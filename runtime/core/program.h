@@ -7,6 +7,19 @@
 
 #include <fenv.h>
 
+/* The features that change what a source means. */
+#define LANGUAGE_FEATURES                                                                          \
+    (WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_DOUBLE_PRECISION | WEFT_FEATURE_LONG_INTEGER |            \
+     WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_ATOMIC_OPERATIONS | FRONT_FEATURE_LONG_ATOMICS)
+
+/* A program as it was compiled for one set of those. */
+struct build {
+    struct build *next;
+    weft_features features;
+    arena memory;
+    compiler_unit unit;
+};
+
 /* A kernel as it was compiled for one set of features. */
 typedef struct kernel_build {
     const compiler_unit *unit;
@@ -97,17 +110,37 @@ weft_status program_compile(weft_context *context, const front_request *request,
 weft_status program_from_unit(weft_context *context, const compiler_unit *unit,
                               weft_program **program);
 
+/* Checks a kernel that the application passes. */
+weft_status kernel_from_info(const weft_kernel *info, kernel **found);
+
+/* ---- sources.c ---- */
+
+/* Both refuse a source that is too long. The caller frees one that is read. */
+weft_status source_measure(const char *source, size_t *bytes);
+weft_status source_read(const char *path, char **source, size_t *bytes);
+
+/* A front_request's `read`, whose user is the program. */
+bool program_read_include(void *user, arena *memory, const char *path, const char **data,
+                          size_t *bytes);
+
 /* The paths of the included files, ending with NULL. Under the program's lock and arena_run(). */
 const char *const *program_list_files(const weft_program *program, arena *memory);
+
+void program_forget_files(weft_program *program);
+
+/* ---- builds.c ---- */
+
+/* Finds or makes a build. Once the program is open, this needs its lock. */
+weft_status program_build(weft_program *program, weft_features features,
+                          const compiler_unit **unit);
+
+void program_forget_builds(weft_program *program);
 
 /* What a kernel may use on a target, FRONT_FEATURE_LONG_ATOMICS included. */
 weft_features target_usable_features(const weft_target *target);
 
 weft_status kernel_check_features(const compiler_kernel *facts, const char *target_name,
                                   weft_features features);
-
-/* Checks a kernel that the application passes. */
-weft_status kernel_from_info(const weft_kernel *info, kernel **found);
 
 /* Gives the kernel as a target sees it, or says why that cannot run it. */
 weft_status kernel_build_for(kernel *wanted, const char *target_name, const weft_target *target,
