@@ -28,7 +28,7 @@ static const char usage[] =
     "  --shrink       cut the first seed's kernel down for as long as it fails in the same way\n"
     "A kernel that fails is saved in the current folder as seed-SEED.cl.\n";
 
-enum { MAX_ISAS = 3, MAX_JOBS = 256, CASE_SECONDS = 120, SHRINKING_SECONDS = 10, EXIT_USAGE = 2 };
+enum { MAX_ISAS = 4, MAX_JOBS = 256, CASE_SECONDS = 120, SHRINKING_SECONDS = 10, EXIT_USAGE = 2 };
 
 typedef struct settings {
     uint64_t first, count, jobs;
@@ -339,7 +339,7 @@ static void add_isa_if_present(settings *s, const char *isa)
 
 static void find_isas(settings *s)
 {
-    static const char *const known[MAX_ISAS] = {"sse4", "avx2", "avx512"};
+    static const char *const known[MAX_ISAS] = {"sse4", "avx2", "avx512", "neon"};
     const char *chosen = getenv("WEFT_CPU_ISA");
     if (strncmp(s->device, "cpu", 3) != 0) {
         add_isa_if_present(s, NULL);
