@@ -2,9 +2,10 @@
 api_cpp_flags = -D_GNU_SOURCE -I$(srcdir)/runtime/include -I$(srcdir) \
 	$(JANSSON_CFLAGS) $(PNG_CFLAGS)
 
-# File formats, pipeline files and JSON views, for every front end.
+# File formats, pipeline files, arguments and JSON views, for every front end.
 noinst_LTLIBRARIES += libweft-api.la
 libweft_api_la_SOURCES = \
+	%D%/arguments/arguments.c %D%/arguments/arguments.h %D%/arguments/values.c \
 	%D%/formats/array.c %D%/formats/array.h \
 	%D%/formats/block.c %D%/formats/block.h \
 	%D%/formats/csv.c \
@@ -19,6 +20,7 @@ libweft_api_la_SOURCES = \
 	%D%/formats/report.c %D%/formats/report.h \
 	%D%/formats/scalar.c %D%/formats/scalar.h \
 	%D%/formats/statistics.c %D%/formats/statistics.h \
+	%D%/hints/hint.c %D%/hints/hint.h \
 	%D%/pipeline/file.c %D%/pipeline/file.h \
 	%D%/pipeline/measure.c %D%/pipeline/messages.c %D%/pipeline/reader.h %D%/pipeline/stages.c \
 	%D%/views/views.c %D%/views/views.h

@@ -1,9 +1,9 @@
 /* The forms that an argument's value may take. One that refers to another argument loads that one
  * first, so their order does not matter. */
 #include "api/arguments/arguments.h"
-#include "api/arguments/hint.h"
 #include "api/formats/fill.h"
 #include "api/formats/format.h"
+#include "api/hints/hint.h"
 
 #include <ctype.h>
 #include <errno.h>

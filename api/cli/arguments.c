@@ -1,8 +1,8 @@
 /* Matches words to parameters, and shows what the shared arguments have to say. */
 #include "api/cli/arguments.h"
 
-#include "api/arguments/hint.h"
 #include "api/cli/files.h"
+#include "api/hints/hint.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* weft check */
-#include "api/arguments/hint.h"
 #include "api/cli/pipeline.h"
 #include "api/cli/source.h"
+#include "api/hints/hint.h"
 #include "api/views/views.h"
 
 #include <inttypes.h>

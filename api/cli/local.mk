@@ -1,8 +1,3 @@
-libweft_api_la_SOURCES += \
-	api/arguments/arguments.c api/arguments/arguments.h \
-	api/arguments/hint.c api/arguments/hint.h \
-	api/arguments/values.c
-
 bin_PROGRAMS += api/weft
 api_weft_SOURCES = \
 	%D%/arguments.c %D%/arguments.h \

@@ -91,10 +91,26 @@ static bool is_heading(span text, char separator)
     return has_label;
 }
 
+/* In a single column, a blank row is saved as "", and so is a missing value. */
+static bool is_gap_above_heading(csv_row row, csv_row rest, char separator)
+{
+    enum { MOST_ROWS = 16 }; /* Or a file of them would take quadratic time. */
+    for (int count = 0; count_margin(row.text, separator) == count_cells(row.text, separator);
+         count++) {
+        if (count == MOST_ROWS || !csv_next_row(&rest, &row))
+            return false;
+        if (is_heading(row.text, separator))
+            return true;
+    }
+    return false;
+}
+
 static bool skip_headings(table *sheet, report *outcome)
 {
     csv_row rest = sheet->body;
     for (csv_row row; csv_next_row(&rest, &row); sheet->body = rest) {
+        if (is_gap_above_heading(row, rest, sheet->separator))
+            continue;
         if (!is_heading(row.text, sheet->separator)) {
             size_t cells = count_cells(row.text, sheet->separator);
             sheet->margin = count_margin(row.text, sheet->separator);

@@ -24,6 +24,8 @@ static const char *advise(const json_error_t *error, const char *text)
     const char *last = text + error->position - 1;
     if (strstr(error->text, "invalid escape"))
         return "; write a path with '/', or double each '\\'";
+    if (strstr(error->text, "'NaN'") || strstr(error->text, "'Infinity'"))
+        return "; JSON has no such number, so write \"+nan\" or \"+inf\"";
     if (*last == '/' || *last == '#')
         return "; JSON has no comments, but any object may have a \"comment\"";
     if (*last != '}' && *last != ']')

@@ -1,7 +1,7 @@
 /* From a measured file to the runtime's calls. The runtime checks scalars' types and the flow of
  * data, and its messages name the stage as these do. */
-#include "api/arguments/hint.h"
 #include "api/formats/grid.h"
+#include "api/hints/hint.h"
 #include "api/pipeline/reader.h"
 
 #include <stdlib.h>

@@ -6,7 +6,6 @@ api_weftd_SOURCES = \
 	%D%/built.h \
 	%D%/main.c \
 	%D%/service.c %D%/service.h \
-	%D%/settings.c %D%/settings.h \
 	%D%/base/diagnostics.c %D%/base/diagnostics.h \
 	%D%/base/fault.c %D%/base/fault.h \
 	%D%/base/files.c %D%/base/files.h \
@@ -15,6 +14,7 @@ api_weftd_SOURCES = \
 	%D%/base/media.c %D%/base/media.h \
 	%D%/base/members.h \
 	%D%/base/message.c %D%/base/message.h \
+	%D%/base/settings.c %D%/base/settings.h \
 	%D%/http/exchange.c %D%/http/exchange.h \
 	%D%/http/guard.c %D%/http/guard.h \
 	%D%/http/listener.c %D%/http/listener.h \

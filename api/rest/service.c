@@ -82,3 +82,11 @@ void service_reload(service *self)
         events_dismiss(self->events, false);
     inventory_request(self->inventory);
 }
+
+bool service_check_jobs(const service *self, fault *why)
+{
+    return self->settings->allow_jobs ||
+           FAIL(
+               why, CAUSE_FORBIDDEN, NULL,
+               "jobs are off, so this daemon runs nothing on a device; start it with --allow-jobs");
+}

@@ -36,4 +36,7 @@ void service_destroy(service *self);
 /* Reloads the tokens, and rescans the plugins. */
 void service_reload(service *self);
 
+/* Fails unless the operator allows jobs. */
+bool service_check_jobs(const service *self, fault *why);
+
 #endif

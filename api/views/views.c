@@ -1,8 +1,8 @@
 /* The JSON shapes of devices, plugins and kernels. Scripts rely on them, so they only gain keys. */
 #include "api/views/views.h"
 
-#include "api/arguments/hint.h"
 #include "api/formats/statistics.h"
+#include "api/hints/hint.h"
 #include "api/pipeline/file.h"
 
 #include <math.h>

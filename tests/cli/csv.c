@@ -49,6 +49,7 @@ Test(csv, shapes_and_types)
         {"1,2\n3,4\n", "int", "2x2: 1 2 3 4"},
         {"NaN\n-Infinity\n", "double", "2: nan -inf"},
         {"18446744073709551615\n1.0e+01\n007\n", "ulong", "3: 18446744073709551615 10 7"},
+        {"Title\n\"\"\n\"\"\ncount\n1\n2\n", "int", "2: 1 2"},
         {"1.234;0.125\n", "float", "2: 1.234 0.125"},
         {"Run 12\n5\n", "int", "1: 5 | line 1 was skipped as a heading: \"Run 12\""},
     };

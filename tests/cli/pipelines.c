@@ -204,6 +204,7 @@ Test(pipelines, the_text_of_the_file)
     EXPECT_FAULT(EDIT("2s|$| // Kernels|"), "line 2, *; JSON has no comments*");
     EXPECT_FAULT(EDIT("s/stages.cl/kernels\\\\&/"), "line 2, *; write a path with '/'*");
     EXPECT_FAULT("printf '{\"comment\": \"caf\\351\"}' >p.json; ", "*; save the file as UTF-8");
+    EXPECT_FAULT(EDIT("s/2.0/Infinity/"), "line 6, *so write \"+nan\" or \"+inf\"");
     EXPECT_FAULT(EDIT("2s/,$//"), "line 3, column 10: *");
     EXPECT_FAULT(EDIT("s/\"by\": 2.0/&, &/"), "line 6, column *: duplicate object key*");
     EXPECT_FAULT(EDIT("s/\"version\": 1,//"), "\"version\" is missing*");

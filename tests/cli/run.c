@@ -1,6 +1,8 @@
 /* weft run. Unless a test names a device, cpu does the work where it can compile. */
 #include "tests/cli/shell.h"
 
+#include <unistd.h>
+
 #define SAXPY "weft run saxpy.cl "
 #define KERNEL "weft run kernels.cl --kernel "
 #define SIGNATURE "*saxpy(float a, global const float \\*x, global float \\*y, int n)\n"
@@ -39,6 +41,31 @@ Test(run, reads_and_writes_files)
     expect_command(KERNEL "copy_half in=0.1,2 out=like:in" SHOW("out"), 0, "0.099975586\n2\n", "");
     expect_command(SAXPY "a=1 x=@absent.npy y=like:x n=1", 1, "",
                    "*argument 'x': absent.npy: cannot open it: No such file*");
+}
+
+Test(run, takes_paths_that_are_not_ascii)
+{
+    expect_command("mkdir 'é 字' && cp saxpy.cl 'é 字/头.h' && cd 'é 字' && "
+                   "printf '\\357\\273\\277#include \"头.h\" // größe\\r\\n' >ядро.cl && "
+                   "echo '1;2,5' >入.csv && cd .. && weft run 'é 字/ядро.cl' --device " TEST_DEVICE
+                   " a=2 'x=@é 字/入.csv' y=like:x n=2 --out 'y=é 字/出.csv' >/dev/null && "
+                   "cat 'é 字/出.csv'",
+                   0, "2\n5\n", "");
+}
+
+Test(run, a_locale_with_decimal_commas_changes_no_number)
+{
+    SKIP_ON_WINDOWS("the program there takes no locale from the environment");
+    if (access("/usr/share/i18n/charmaps", F_OK) != 0)
+        cr_skip_test("localedef cannot build a locale (Debian: locales)");
+    expect_command(
+        "printf 'LC_NUMERIC\\ndecimal_point \",\"\\nthousands_sep \".\"\\ngrouping 3\\n"
+        "END LC_NUMERIC\\n' | localedef -c ./comma >/dev/null 2>&1; echo 1234.5 >x.csv; "
+        "unset LC_ALL; export LOCPATH=$PWD LANG=C LC_NUMERIC=comma; env printf '%.1f\\n' 1; " SAXPY
+        "a=0.5 x=@x.csv y=0.25, n=1 | sed 1q; " SAXPY
+        "a=0.5 x=@x.csv y=0.25, n=1 --json | grep mean; "
+        "weft run chain.json --device " TEST_DEVICE " x=0.25," SHOW("y"),
+        0, "1,0\n*mean 617.5\n*\"mean\": 617.5,\n0.25\n", "");
 }
 
 Test(run, structs_come_from_raw_bytes_or_records)

@@ -4,6 +4,16 @@
 
 #include "api/rest/routes/routes.h"
 
+typedef struct route {
+    const char *operation; /* Its operationId. */
+    route_function *function;
+    const char *kind; /* For a function that serves several kinds of item or run. */
+    bool needs_jobs;
+} route;
+
+/* The program defines them, and ends the list with a zeroed one. */
+extern const route routes[];
+
 typedef struct operation {
     const char *path; /* "/api/v1/jobs/{id}" */
     const char *method;

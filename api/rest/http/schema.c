@@ -2,7 +2,7 @@
 #include "api/rest/http/schema.h"
 
 #include "api/rest/base/members.h"
-#include "api/rest/settings.h"
+#include "api/rest/base/settings.h"
 
 #include <stdio.h>
 

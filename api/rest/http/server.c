@@ -115,7 +115,7 @@ static bool check_access(const server *self, struct MHD_Connection *connection, 
     call->kind = found->route->kind;
     if (call->role != ROLE_ADMIN && strcmp(found->method, "get") != 0)
         return FAIL(why, CAUSE_FORBIDDEN, "Authorization", "the viewer token may only read");
-    return !found->route->needs_jobs || routes_check_jobs(call, why);
+    return !found->route->needs_jobs || service_check_jobs(call->service, why);
 }
 
 /* Adds to an object, and puts null in place of a value that cannot be decoded. */

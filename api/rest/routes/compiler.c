@@ -43,7 +43,8 @@ bool get_translation(exchange *call, fault *why)
     bool is_device = strchr(target, ':');
     TRY(task_check_optimizations(call->parameters, why));
     if (is_device)
-        TRY(routes_check_jobs(call, why) && task_check_selector(call, target, "target", why));
+        TRY(service_check_jobs(call->service, why) &&
+            task_check_selector(call, target, "target", why));
     json_t *task = json_pack("{ss sb}", "task", "translate", "is_device", is_device);
     bool is_ready = MADE(json_object_update(task, call->parameters) == 0, why) &&
                     task_add_source(call, task, text_at(call->parameters, "name"), NULL, why);

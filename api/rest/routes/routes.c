@@ -1,5 +1,7 @@
 #include "api/rest/routes/routes.h"
 
+#include "api/rest/http/router.h"
+
 const route routes[] = {
     {"getHealth", .function = get_health},
     {"getReadiness", .function = get_readiness},
@@ -56,11 +58,3 @@ const route routes[] = {
     {"compareBenchmarks", compare_benchmarks, .kind = "benchmark"},
     {0},
 };
-
-bool routes_check_jobs(const exchange *call, fault *why)
-{
-    return call->service->settings->allow_jobs ||
-           FAIL(
-               why, CAUSE_FORBIDDEN, NULL,
-               "jobs are off, so this daemon runs nothing on a device; start it with --allow-jobs");
-}

@@ -5,19 +5,6 @@
 
 #include "api/rest/http/exchange.h"
 
-typedef struct route {
-    const char *operation; /* Its operationId. */
-    route_function *function;
-    const char *kind; /* For a function that serves several kinds of item or run. */
-    bool needs_jobs;
-} route;
-
-/* Ends with a zeroed one. */
-extern const route routes[];
-
-/* Fails unless the operator allows jobs. */
-bool routes_check_jobs(const exchange *call, fault *why);
-
 /* status.c */
 route_function get_health, get_readiness, get_metrics, get_document, get_status, get_events;
 

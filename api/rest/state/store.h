@@ -8,7 +8,7 @@
 #define API_REST_STATE_STORE_H
 
 #include "api/rest/base/message.h"
-#include "api/rest/settings.h"
+#include "api/rest/base/settings.h"
 
 typedef struct store store;
 

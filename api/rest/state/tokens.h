@@ -4,7 +4,7 @@
 
 #include "api/rest/base/fault.h"
 #include "api/rest/base/gate.h"
-#include "api/rest/settings.h"
+#include "api/rest/base/settings.h"
 
 typedef enum role { ROLE_NONE, ROLE_VIEWER, ROLE_ADMIN } role;
 

@@ -4,7 +4,7 @@
 #define API_REST_STATE_WORKER_H
 
 #include "api/rest/base/message.h"
-#include "api/rest/settings.h"
+#include "api/rest/base/settings.h"
 
 #include <stdatomic.h>
 

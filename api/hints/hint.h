@@ -1,6 +1,6 @@
 /* Works out the hint of a routine's parameter, whose grammar docs/library.md gives. */
-#ifndef API_ARGUMENTS_HINT_H
-#define API_ARGUMENTS_HINT_H
+#ifndef API_HINTS_HINT_H
+#define API_HINTS_HINT_H
 
 #include "api/formats/array.h"
 

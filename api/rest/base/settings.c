@@ -1,5 +1,5 @@
 /* One table declares each setting, for the command line, the file, the help and the API. */
-#include "api/rest/settings.h"
+#include "api/rest/base/settings.h"
 
 #include "api/rest/base/files.h"
 #include "api/rest/base/members.h"

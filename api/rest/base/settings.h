@@ -1,6 +1,6 @@
 /* The daemon's settings, from its command line and its configuration file. */
-#ifndef API_REST_SETTINGS_H
-#define API_REST_SETTINGS_H
+#ifndef API_REST_BASE_SETTINGS_H
+#define API_REST_BASE_SETTINGS_H
 
 #include "api/rest/base/fault.h"
 

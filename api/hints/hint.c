@@ -1,5 +1,5 @@
 /* Hints come from the library and never from a user, so they are taken to be well formed. */
-#include "api/arguments/hint.h"
+#include "api/hints/hint.h"
 
 #include <ctype.h>
 #include <stdio.h>
