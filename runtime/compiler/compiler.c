@@ -90,14 +90,14 @@ static bool update_handovers(const front_result *front, ir_function *kernel,
     return changed;
 }
 
-static void resolve_handovers(arena *memory, const front_kernel *signature)
+static unsigned resolve_handovers(arena *memory, const front_kernel *signature)
 {
     uint32_t *numbers = ARENA_ARRAY(memory, uint32_t, signature->function->body->parameters.count);
     for (size_t i = 0, value = 0; i < signature->parameter_count; i++) {
         numbers[value] = (uint32_t)i;
         value += compiler_parameter_values(&signature->parameters[i]);
     }
-    pass_resolve_handovers(signature->function, numbers);
+    return pass_resolve_handovers(signature->function, numbers);
 }
 
 /* A parent does to a buffer whatever its children do. Kernels may launch each other, so this goes
@@ -120,7 +120,7 @@ static void follow_handovers(const front_result *front, compiler_kernel *kernels
     }
     for (size_t i = 0; i < front->kernel_count; i++)
         if (kernels[i].signature.function)
-            resolve_handovers(memory, &kernels[i].signature);
+            kernels[i].parted_spaces = resolve_handovers(memory, &kernels[i].signature);
     pass_check(front->module, "handing pointers over");
 }
 

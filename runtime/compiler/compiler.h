@@ -17,7 +17,8 @@ typedef struct compiler_kernel {
     const char *feature_places[64]; /* For each bit of `features`, "file:line:column" of a use. */
     uint64_t local_memory_bytes;
     uint64_t private_memory_bytes;
-    const ir_type *spaces; /* For each parameter, if there is no function to read them from. */
+    unsigned parted_spaces; /* For pass_part_objects(). */
+    const ir_type *spaces;  /* For each parameter, if there is no function to read them from. */
 } compiler_kernel;
 
 /* How many of a kernel's IR parameters stand for this one. */

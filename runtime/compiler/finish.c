@@ -341,6 +341,8 @@ static void finish(void *data)
     pass_check(f->module, "binding the kernel");
     if (f->unit->checks_bounds)
         hidden_check_bounds(f->module, &f->output->hidden);
+    else if (f->kernel->parted_spaces)
+        pass_part_objects(f->module->kernel, f->kernel->parted_spaces);
     text report = {.memory = f->memory};
     text_append(&report, "", 0);
     optimize(f, &report);

@@ -35,6 +35,23 @@ static void check_choices(void)
     EXPECT_INTS(whole, 0, 201, 502, 803);
 }
 
+static weft_status keep(weft_buffer *a, weft_buffer *b, int place, int which)
+{
+    return run(
+        "keeps", weft_range_1d(1),
+        ARGS(weft_arg_buffer(a), weft_arg_buffer(b), weft_arg_int(place), weft_arg_int(which)));
+}
+
+/* A pointer into `a` is at the start of a `b` that follows, and then past a `b` that is within. */
+static void check_kept_pointers(void)
+{
+    weft_buffer *whole = make_ints(4, 0);
+    OK(keep(slice_ints(whole, 0, 1), slice_ints(whole, 1, 3), 1, 0));
+    EXPECT_INTS(whole, 1110, 1, 2, 3);
+    OK(keep(whole, slice_ints(whole, 1, 1), 4, 0));
+    EXPECT_INTS(whole, 1113, 1, 2, 1210);
+}
+
 static void check_all_three(void)
 {
     weft_buffer *x = make_ints(8, 0);
@@ -49,6 +66,7 @@ static void launches(void)
     check_arguments();
     check_recursion();
     check_choices();
+    check_kept_pointers();
     check_all_three();
 }
 
@@ -65,6 +83,12 @@ Test(children, take_any_offset_where_bindings_must_be_aligned)
     gpu->target.binding_alignment = 256;
     start("gpu", "", "children.cl");
     launches();
+}
+
+Test(children, leave_a_kept_null_pointer_to_be_reported)
+{
+    start("reference", "", "children.cl");
+    FAILS(keep(make_ints(1, 0), make_ints(1, 0), 1, 2), WEFT_ERROR_KERNEL, "children.cl:178");
 }
 
 Test(children, nest_to_a_limit)

@@ -159,3 +159,22 @@ kernel void ping(global int *a, global int *b, constant int *c, global int *d, i
 {
     launch_kernel(pong, 1, 0, a, b, c, d, n);
 }
+
+/* Swaps the element before a pointer with the first of a buffer, and adds 100 to both. */
+kernel void swap_before(global int *end, global int *start)
+{
+    int first = start[0];
+    start[0] = end[-1] + 100;
+    end[-1] = first + 100;
+    start[0] += 1000;
+}
+
+/* The pointers go through memory, where nothing but their bits says which buffer they are in. */
+kernel void keeps(global int *a, global int *b, int place, int which)
+{
+    struct {
+        global int *pointer;
+    } kept[] = {{a + place}, {b}, {0}}, taken = kept[which];
+    taken.pointer[-1] += 10;
+    launch_kernel(swap_before, 1, 0, taken.pointer, a);
+}

@@ -11,7 +11,9 @@ typedef struct encoder {
     ir_function *kernel;
     arena *memory;
     unsigned spaces;
-    ir_object *stray; /* Or NULL, if an access that is in no object does nothing. */
+    /* An access that is in no object goes to `stray`, or through null, or else does nothing. */
+    ir_object *stray;
+    bool keeps_faults;
     ir_nodes *breaks;
     ir_nodes escaped; /* Pointers that are stored, or turned into integers. */
     uint32_t *visits; /* For each node, the last search that reached it. */
@@ -137,7 +139,7 @@ static void access_object(encoder *e, const ir_node *access, ir_node *object, ir
                   block->results.count);
 }
 
-static void choose_object(encoder *e, ir_node *access, ir_type amount_type)
+static void choose_object(encoder *e, ir_node *access, ir_type space, ir_type amount_type)
 {
     ir_builder *b = &e->builder;
     ir_node *encoded = encode(e, ir_operand(access, 0));
@@ -160,6 +162,8 @@ static void choose_object(encoder *e, ir_node *access, ir_type amount_type)
     }
     if (e->stray)
         access_object(e, access, ir_address(e->kernel, e->stray), amount, block);
+    else if (e->keeps_faults)
+        access_object(e, access, ir_constant(e->kernel, space, 0), amount, block);
     else
         ir_build_jump(b, IR_BREAK, block, zeros, block->results.count);
     ir_remove(access);
@@ -171,7 +175,7 @@ static void rewrite_address(encoder *e, ir_node *access, ir_type space)
     ir_type amount_type = is_small ? IR_I32 : IR_I64;
     ir_node *pointer = ir_operand(access, 0);
     if (!is_object(ir_pointer_base(pointer)))
-        choose_object(e, access, amount_type);
+        choose_object(e, access, space, amount_type);
     else if (pointer->op == IR_OFFSET)
         access->operands.items[0] = ir_build_binary(
             &e->builder, IR_OFFSET, ir_pointer_base(pointer), amount_of(e, amount_type, pointer));
@@ -204,7 +208,7 @@ static void rewrite(encoder *e, ir_node *node, ir_type first_operand_type)
     }
 }
 
-static void encode_all(ir_function *kernel, unsigned spaces, ir_object *stray)
+static void encode_all(ir_function *kernel, unsigned spaces, ir_object *stray, bool keeps_faults)
 {
     hoist_variables(kernel);
     pass_split_pointers(kernel);
@@ -215,6 +219,7 @@ static void encode_all(ir_function *kernel, unsigned spaces, ir_object *stray)
                  memory,
                  spaces,
                  stray,
+                 keeps_faults,
                  ir_collect_breaks(kernel),
                  ir_escaping_pointers(kernel),
                  IR_TABLE(kernel, uint32_t),
@@ -238,10 +243,15 @@ static void encode_all(ir_function *kernel, unsigned spaces, ir_object *stray)
 
 void pass_encode_pointers(ir_function *kernel, unsigned spaces)
 {
-    encode_all(kernel, spaces, NULL);
+    encode_all(kernel, spaces, NULL, false);
+}
+
+void pass_part_objects(ir_function *kernel, unsigned spaces)
+{
+    encode_all(kernel, spaces, NULL, true);
 }
 
 void pass_name_objects(ir_function *kernel, ir_object *stray)
 {
-    encode_all(kernel, UINT32_MAX, stray);
+    encode_all(kernel, UINT32_MAX, stray, false);
 }

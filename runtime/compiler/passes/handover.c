@@ -4,7 +4,8 @@
  * since buffers may touch or overlap. So each pointer gets a key, which follows it through selects,
  * branches and loops: the number of its origin, less the origin's address. The key plus the address
  * is then what compiler/records.h describes. Only a pointer that was kept in memory has lost its
- * key, and takes that of the nearest origin below it. */
+ * key, and takes that of the nearest origin below it. If it could be in several buffers, the kernel
+ * is finished with addresses that keep them apart. */
 #include "compiler/passes/passes.h"
 
 #include "compiler/records.h"
@@ -24,6 +25,7 @@ typedef struct keeper {
     ir_nodes stored; /* The origins of the pointers that are kept in memory. */
     ir_map keys;
     LIST(request) requests;
+    unsigned doubtful_spaces;
 } keeper;
 
 static bool is_origin(const keeper *k, const ir_node *pointer)
@@ -68,16 +70,18 @@ static ir_nodes find_stored_origins(const keeper *k)
     return found;
 }
 
-static ir_node *key_of_nearest(const keeper *k, ir_node *pointer)
+static ir_node *key_of_nearest(keeper *k, ir_node *pointer)
 {
     const ir_node *maker = pointer->op == IR_RESULT ? pointer->owner : pointer;
     ir_builder b = ir_builder_before(k->kernel, maker->next);
     ir_node *address = address_of(&b, pointer), *least = address;
     ir_node *key = ir_constant(k->kernel, IR_I64, 0);
-    for (size_t i = 0; i < k->stored.count; i++) {
+    for (size_t i = 0, buffers = 0; i < k->stored.count; i++) {
         ir_node *origin = k->stored.items[i];
         if (origin->type != pointer->type)
             continue;
+        if (origin->op == IR_PARAMETER && ++buffers > 1)
+            k->doubtful_spaces |= 1U << pointer->type;
         ir_node *distance = ir_build_binary(&b, IR_SUB, address, address_of(&b, origin));
         ir_node *is_nearer = ir_build_binary(&b, IR_ULT, distance, least);
         key = ir_build_ternary(&b, IR_SELECT, is_nearer, key_of_origin(k, &b, origin), key);
@@ -158,15 +162,16 @@ ir_nodes pass_find_handovers(const ir_function *kernel)
     return found;
 }
 
-void pass_resolve_handovers(ir_function *kernel, const uint32_t *numbers)
+unsigned pass_resolve_handovers(ir_function *kernel, const uint32_t *numbers)
 {
     ir_nodes handovers = pass_find_handovers(kernel);
     if (!handovers.count)
-        return;
+        return 0;
     arena *memory = kernel->module->memory;
     keeper k = {kernel, memory, numbers, ir_collect_breaks(kernel), .keys = {.memory = memory}};
     k.stored = find_stored_origins(&k);
     for (size_t i = 0; i < handovers.count; i++)
         resolve(&k, handovers.items[i]);
     answer_requests(&k);
+    return k.doubtful_spaces;
 }

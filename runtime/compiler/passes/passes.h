@@ -85,8 +85,9 @@ void pass_drop_dead_objects(ir_module *module);
 ir_nodes pass_find_handovers(const ir_function *kernel);
 
 /* Replaces each hand_over in a prepared kernel by arithmetic. `numbers` gives, for each IR
- * parameter, its place among the kernel's parameters. */
-void pass_resolve_handovers(ir_function *kernel, const uint32_t *numbers);
+ * parameter, its place among the kernel's parameters. That arithmetic is right only after
+ * pass_part_objects() for the address spaces returned. */
+unsigned pass_resolve_handovers(ir_function *kernel, const uint32_t *numbers);
 
 /* Turns short branches into selects. */
 size_t pass_flatten_branches(ir_function *function);
@@ -124,6 +125,10 @@ void pass_split_pointers(ir_function *function);
  * access becomes a choice among the candidates, and any other use of the pointer is an i64 that
  * holds the object's number and the amount. */
 void pass_encode_pointers(ir_function *kernel, unsigned spaces);
+
+/* The same, for the sake of addresses at which no two objects touch. An access that is in no object
+ * stays a fault. */
+void pass_part_objects(ir_function *kernel, unsigned spaces);
 
 /* Makes every work-item of a group reach every barrier, for targets that count finished work-items
  * as missing. Unless that can be proved, the kernel becomes one loop around a single barrier.
