@@ -1,6 +1,8 @@
 /* Describes, finds and calls the code generator. */
 #include "generator.h"
 
+#include "forks.h"
+
 #include "compiler/ir/ir.h"
 #include "platform/text.h"
 
@@ -55,8 +57,9 @@ char *cpu_generator_path(const weft_plugin_host *host)
                            host->path);
 }
 
-weft_status cpu_generate(const char *path, const weft_compile_request *request, cpu_isa isa,
-                         void **image, size_t *bytes, weft_plugin_error *error)
+static weft_status load_and_generate(const char *path, const weft_compile_request *request,
+                                     cpu_isa isa, void **image, size_t *bytes,
+                                     weft_plugin_error *error)
 {
     const char *cause = NULL;
     cpu_generate_function *generate =
@@ -66,4 +69,14 @@ weft_status cpu_generate(const char *path, const weft_compile_request *request, 
             error, WEFT_ERROR_UNSUPPORTED,
             "compiling needs the cpu plugin's code generator (%s): " CPU_GENERATOR_ADVICE, cause);
     return generate(ir_build_id, request, isa, image, bytes, error);
+}
+
+weft_status cpu_generate(const char *path, const weft_compile_request *request, cpu_isa isa,
+                         void **image, size_t *bytes, weft_plugin_error *error)
+{
+    if (!cpu_delay_forks())
+        return cpu_out_of_memory(error);
+    weft_status status = load_and_generate(path, request, isa, image, bytes, error);
+    cpu_allow_forks();
+    return status;
 }

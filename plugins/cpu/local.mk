@@ -2,6 +2,7 @@
 noinst_LTLIBRARIES += %D%/libparts.la
 %C%_libparts_la_SOURCES = \
 	%D%/crew.c %D%/crew.h \
+	%D%/forks.c %D%/forks.h \
 	%D%/grid.c %D%/grid.h \
 	%D%/image.h \
 	%D%/loader.c %D%/loader.h \

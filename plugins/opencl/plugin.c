@@ -1,10 +1,8 @@
 /* The plugin's table, and the search for devices. A platform or a device that fails is left out,
  * with a line in the log, and hides no other. */
-#include "platform/environment.h"
 #include "plugins/opencl/opencl.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 64 };
@@ -72,14 +70,8 @@ static weft_status find_devices(weft_plugin_driver *driver, weft_plugin_error *e
 static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver **driver,
                                uint32_t *device_count, weft_plugin_error *error)
 {
-    /* Loaders and drivers set themselves up on first use, and some do not lock while they do. A
-     * forked child inherits that state but not the threads behind it, and would hang. */
+    /* Loaders and drivers set themselves up on first use, and some do not lock while they do. */
     static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
-    static _Atomic(uint32_t) first_user;
-    uint32_t user = 0, own = platform_process_id();
-    if (!atomic_compare_exchange_strong(&first_user, &user, own) && user != own)
-        return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED,
-                                "a process cannot use OpenCL if it was forked from one that did");
     weft_plugin_driver *made = calloc(1, sizeof *made);
     if (!made)
         return opencl_out_of_memory(error);

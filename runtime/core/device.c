@@ -109,6 +109,20 @@ static weft_status describe_all(const weft_context *context, plugin *owner, uint
     return WEFT_OK;
 }
 
+/* A vendor's driver keeps state for the whole process. A forked child inherits that but not the
+ * threads behind it, and would hang. */
+static weft_status claim_backend(const weft_context *context, plugin *wanted)
+{
+    static atomic_uint first_users[WEFT_BACKEND_OTHER]; /* Generations, counting from 1. */
+    unsigned backend = wanted->slots.backend, user = 0, own = context->generation + 1;
+    if (backend == WEFT_BACKEND_CPU || backend >= WEFT_BACKEND_OTHER ||
+        atomic_compare_exchange_strong(&first_users[backend], &user, own) || user == own)
+        return WEFT_OK;
+    return weft_plugin_fail(&wanted->reason, WEFT_ERROR_UNSUPPORTED,
+                            "this process was forked from one that had started the driver: fork "
+                            "before using Weft, or start a new program");
+}
+
 /* Only a lack of memory is an error: it may pass, and must not send work to a worse device for the
  * rest of the context's life. */
 weft_status plugin_start(weft_context *context, plugin *wanted)
@@ -119,8 +133,9 @@ weft_status plugin_start(weft_context *context, plugin *wanted)
     uint32_t count = 0;
     double began = platform_seconds();
     weft_plugin_fail(&wanted->reason, WEFT_OK, "its driver did not start");
-    weft_status status =
-        wanted->slots.driver_open(&wanted->host, &wanted->driver, &count, &wanted->reason);
+    weft_status status = claim_backend(context, wanted);
+    if (status == WEFT_OK)
+        status = wanted->slots.driver_open(&wanted->host, &wanted->driver, &count, &wanted->reason);
     if (status == WEFT_OK) {
         status = describe_all(context, wanted, count);
         if (status != WEFT_OK)

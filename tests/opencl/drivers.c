@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const weft_plugin *slots;
@@ -86,17 +85,6 @@ Test(drivers, a_description_is_read_from_the_device)
     cr_expect_eq(gpu->target->traits,
                  WEFT_TARGET_INT8 | WEFT_TARGET_INT16 | WEFT_TARGET_SUBNORMALS);
     cr_expect_arr_eq(gpu->target->max_group_size, ((uint32_t[]){1024, 512, 64}), 12);
-}
-
-Test(drivers, a_forked_child_is_refused_instead_of_hanging)
-{
-    cr_assert_eq(open_driver(), WEFT_OK, "%s", error.message);
-    pid_t child = fork();
-    if (child == 0)
-        _exit(open_driver() != WEFT_ERROR_UNSUPPORTED || !strstr(error.message, "forked"));
-    int status = -1;
-    waitpid(child, &status, 0);
-    cr_expect_eq(status, 0);
 }
 
 /* Compiles and dispatches in groups of 64. */
