@@ -55,7 +55,7 @@ static void describe(weft_plugin_driver *driver, uint32_t threads)
         .driver = driver->version,
         .kind = WEFT_DEVICE_CPU,
         .uses_host_memory = true,
-        .compute_units = threads ? threads : cpu_usable_processors(),
+        .compute_units = threads ? threads : cpu_usable_processors(""),
         .memory_bytes = memory_bytes,
         .max_buffer_bytes = memory_bytes,
         .target = &driver->target,

@@ -34,26 +34,32 @@ static bool has_all(unsigned bits, unsigned wanted)
 /* The register files that the OS saves when it switches threads. */
 static unsigned saved_state(void)
 {
-    unsigned low, high;
-    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    unsigned low = 0, high;
+    if (has_all(identify(1).c, bit_OSXSAVE))
+        __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
     return low;
 }
 
 /* The levels are those of the x86-64 psABI. */
-unsigned cpu_supported_isas(void)
+unsigned cpu_isas_with_state(unsigned state)
 {
     enum { STATE_YMM = 0x06, STATE_ZMM = 0xe6 };
     unsigned basic = identify(1).c, structured = identify(7).b, extended = identify(0x80000001).c;
     bool v2 = has_all(basic, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT |
                                  bit_CMPXCHG16B) &&
               has_all(extended, bit_LAHF_LM);
-    bool v3 = v2 && has_all(basic, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C | bit_MOVBE) &&
+    bool v3 = v2 && has_all(basic, bit_AVX | bit_FMA | bit_F16C | bit_MOVBE) &&
               has_all(structured, bit_AVX2 | bit_BMI | bit_BMI2) && has_all(extended, bit_LZCNT) &&
-              has_all(saved_state(), STATE_YMM);
-    bool v4 = v3 && has_all(saved_state(), STATE_ZMM) &&
+              has_all(state, STATE_YMM);
+    bool v4 = v3 && has_all(state, STATE_ZMM) &&
               has_all(structured,
                       bit_AVX512F | bit_AVX512BW | bit_AVX512CD | bit_AVX512DQ | bit_AVX512VL);
     return v2 << CPU_ISA_SSE4 | v3 << CPU_ISA_AVX2 | v4 << CPU_ISA_AVX512;
+}
+
+unsigned cpu_supported_isas(void)
+{
+    return cpu_isas_with_state(saved_state());
 }
 
 void cpu_processor_name(char name[CPU_NAME_BYTES])

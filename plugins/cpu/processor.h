@@ -7,6 +7,9 @@
 /* The instruction sets that both the processor and the OS support, as bits (1 << isa). */
 unsigned cpu_supported_isas(void);
 
+/* Only for x86-64: the same, if the OS saved the register files that these bits of XCR0 name. */
+unsigned cpu_isas_with_state(unsigned state);
+
 /* Chooses the best of `supported`, or the one named by `request` unless that is NULL or empty. */
 weft_status cpu_choose_isa(unsigned supported, const char *request, cpu_isa *isa,
                            weft_plugin_error *error);

@@ -12,9 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-uint32_t cpu_usable_processors(void)
+uint32_t cpu_usable_processors(const char *root)
 {
-    uint64_t allowed = platform_allowed_processors(), quota = cpu_cgroup_processors("");
+    uint64_t allowed = platform_allowed_processors(), quota = cpu_cgroup_processors(root);
     return (uint32_t)(quota < allowed ? quota : allowed);
 }
 

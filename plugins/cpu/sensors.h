@@ -4,7 +4,8 @@
 
 #include "plugins/common/finding.h"
 
-uint32_t cpu_usable_processors(void);
+/* The fewer of what affinity and the quota allow. `root` is as in cgroup.h. */
+uint32_t cpu_usable_processors(const char *root);
 uint64_t cpu_usable_memory_bytes(void);
 
 enum { CPU_MAX_PACKAGES = 32 };

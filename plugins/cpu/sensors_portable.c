@@ -3,8 +3,9 @@
 #include "platform/machine.h"
 #include "sensors.h"
 
-uint32_t cpu_usable_processors(void)
+uint32_t cpu_usable_processors(const char *root)
 {
+    (void)root;
     return platform_allowed_processors();
 }
 

@@ -170,3 +170,20 @@ Test(program, a_kernel_is_emitted_for_a_target_or_a_device)
     FAILS(weft_kernel_emit(kernel, NULL, NULL, &generic), WEFT_ERROR_ARGUMENT, "either");
     cr_assert_null(generic);
 }
+
+Test(program, a_macro_of_several_lines_leaves_only_its_meaning_in_each_language)
+{
+    static const char *const targets[] = {"opencl", "cuda", "hip", "glsl", "hlsl", "msl", "c"};
+    const weft_kernel *kernel = make_kernel("#define LEAKED(place, by) \\\n"
+                                            "    do { /* LEAKED \\\n */ \\\n"
+                                            "        place += by * 617; \\\r\n"
+                                            "    } while (0)\n"
+                                            "kernel void k(global int *x) { LEAKED(*x,\n 2); }");
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        char *text = NULL;
+        OK(weft_kernel_emit(kernel, targets[i], NULL, &text));
+        cr_assert(strstr(text, "1234") && !strstr(text, "LEAKED") && !strstr(text, "617"), "%s",
+                  text);
+        weft_text_destroy(text);
+    }
+}

@@ -1,6 +1,9 @@
 /* Control group limits, read from trees that stand for /proc and /sys. */
 #include "plugins/cpu/cgroup.h"
 
+#include "platform/machine.h"
+#include "plugins/cpu/sensors.h"
+
 #include <criterion/criterion.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -68,6 +71,15 @@ Test(cgroup, version2_takes_the_tightest_ancestor)
     put("cg/pods/memory.max", "17179869184\n");
     cr_assert_eq(cpu_cgroup_processors(root), 3);
     cr_assert_eq(cpu_cgroup_memory_bytes(root), 8589934592);
+}
+
+Test(cgroup, threads_are_the_fewer_of_quota_and_affinity)
+{
+    mount_version2("0::/\n");
+    put("cg/cpu.max", "50000 100000\n");
+    cr_assert_eq(cpu_usable_processors(root), 1);
+    put("cg/cpu.max", "100000000 1000\n");
+    cr_assert_eq(cpu_usable_processors(root), platform_allowed_processors());
 }
 
 Test(cgroup, version2_in_a_namespace)

@@ -89,6 +89,16 @@ Test(plugin, the_default_instruction_set_is_the_best)
 #endif
 }
 
+#if defined(__x86_64__)
+Test(plugin, vectors_that_the_system_does_not_save_are_not_used)
+{
+    enum { SAVES_XMM = 0x03, SAVES_YMM = 0x07 };
+    cr_assert_eq(cpu_isas_with_state(0), 1 << CPU_ISA_SSE4);
+    cr_assert_eq(cpu_isas_with_state(SAVES_XMM), 1 << CPU_ISA_SSE4);
+    cr_assert_eq(cpu_isas_with_state(SAVES_YMM), cpu_supported_isas() & ~(1U << CPU_ISA_AVX512));
+}
+#endif
+
 Test(plugin, without_the_generator_only_saved_kernels_run)
 {
     host.threads = 2;

@@ -5,7 +5,15 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { operations } from './contract.mjs';
-import { makeFolder, runDaemon, sourceFolder, startDaemon, underWine, until } from './daemon.mjs';
+import {
+  makeFolder,
+  runDaemon,
+  smallJob,
+  sourceFolder,
+  startDaemon,
+  underWine,
+  until,
+} from './daemon.mjs';
 
 test('access', async (t) => {
   const flags = [
@@ -108,6 +116,19 @@ test('access', async (t) => {
         [],
       );
     }
+  });
+
+  await t.test('no GET changes what is stored', async () => {
+    await daemon.register('1');
+    await daemon.expect(201, 'PUT', 'data/1.bin', Buffer.alloc(4));
+    await daemon.compute({ ...smallJob, source: '1' });
+    const dump = () => String(execFileSync('sqlite3', [`${daemon.folder}/weftd.db`, '.dump']));
+    const before = dump();
+    assert.match(before, /saxpy/);
+    for (const { path } of operations.filter((each) => !each.path.endsWith('/events')))
+      for (const name of /plugins|data/.test(path) ? ['reference', '1.bin'] : ['1'])
+        await daemon.send('GET', path.replace(/\{\w+\}/g, name));
+    assert.equal(dump(), before);
   });
 
   await t.test("the dashboard's files are served, and no others", async () => {
