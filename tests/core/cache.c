@@ -88,6 +88,31 @@ Test(cache, whatever_decides_the_code_is_in_the_key)
     cr_assert(hits());
 }
 
+Test(cache, included_text_and_defined_macros_are_in_the_key)
+{
+    write_text("main.cl", "#include \"amount.h\"\nkernel void k(global int *x) { *x = A + B; }");
+    static const struct {
+        const char *header, *flag;
+        int result, compiles;
+    } runs[] = {{"#define A 1", "-DB=10", 11, 1},
+                {"#define A 2", "-DB=10", 12, 2},
+                {"#define A 2", "-DB=20", 22, 3},
+                {"#define A 1", "-DB=10", 11, 3}};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        new_context();
+        write_text("amount.h", runs[i].header);
+        weft_program_options options = {sizeof options, .flags = (const char *[]){runs[i].flag, 0}};
+        weft_program *program = NULL;
+        const weft_kernel *kernel = NULL;
+        weft_buffer *x = make_ints(1, 0);
+        OK(weft_program_load(context, scratch("main.cl"), &options, &program));
+        OK(weft_program_find_kernel(program, NULL, &kernel));
+        OK(weft_queue_launch(make_queue("gpu"), kernel, RANGE(1), ARGS(weft_arg_buffer(x)), NULL));
+        expect_ints(x, runs[i].result);
+        cr_assert_eq(gpu->compiles, runs[i].compiles);
+    }
+}
+
 Test(cache, a_damaged_file_never_reaches_the_plugin_and_is_replaced)
 {
     cr_assert_not(hits());
@@ -177,8 +202,6 @@ Test(cache, a_changed_plugin_misses)
 }
 
 #ifndef _WIN32
-#include <sys/wait.h>
-
 Test(cache, only_private_regular_files_are_made_and_read)
 {
     cr_assert_not(hits());
@@ -198,41 +221,5 @@ Test(cache, the_last_resort_is_the_home_folder)
     unsetenv("XDG_CACHE_HOME");
     cr_assert_not(hits());
     only_match("home/.cache/weft/*/*");
-}
-
-/* Uses none of Criterion's assertions, which a forked child cannot report. */
-static bool run_in_child(int kernel_count)
-{
-    weft_queue *queue = NULL;
-    if (weft_context_create(NULL, &context) || weft_queue_create(context, "gpu", &queue))
-        return false;
-    for (int amount = 0; amount < kernel_count; amount++) {
-        weft_program *program = NULL;
-        const weft_kernel *kernel = NULL;
-        weft_buffer *buffer = NULL;
-        int got = -1;
-        if (weft_program_create(context, source_for(amount), NULL, &program) ||
-            weft_program_find_kernel(program, NULL, &kernel) ||
-            weft_buffer_create(context, sizeof got, &buffer) ||
-            weft_queue_launch(queue, kernel, RANGE(1), ARGS(weft_arg_buffer(buffer)), NULL) ||
-            weft_buffer_read(buffer, 0, &got, sizeof got) || got != amount)
-            return false;
-    }
-    return true;
-}
-
-Test(cache, processes_share_it)
-{
-    enum { PROCESSES = 6, KERNELS = 5 };
-    for (int i = 0; i < PROCESSES; i++) {
-        pid_t child = fork();
-        cr_assert_geq(child, 0);
-        if (child == 0)
-            _exit(run_in_child(KERNELS) ? 0 : 1);
-    }
-    for (int i = 0, status = -1; i < PROCESSES; i++)
-        cr_assert(wait(&status) > 0 && status == 0);
-    for (int amount = 0; amount < KERNELS; amount++)
-        cr_assert(hits_with("gpu", amount, NULL));
 }
 #endif

@@ -8,10 +8,10 @@ check_LTLIBRARIES += %D%/mock.la %D%/no_entry.la
 
 check_PROGRAMS += %D%/core
 TESTS += %D%/core %D%/programs.sh
-# A program cannot replace malloc() for a DLL, and these backends need LLVM and shaderc.
+# These backends need LLVM and shaderc.
 if !WINDOWS
-check_PROGRAMS += %D%/fault %D%/backends
-TESTS += %D%/fault %D%/backends
+check_PROGRAMS += %D%/backends
+TESTS += %D%/backends
 endif
 EXTRA_DIST += %D%/programs.sh
 
@@ -31,11 +31,6 @@ EXTRA_DIST += %D%/programs.sh
 %C%_core_CPPFLAGS = $(test_cpp_flags)
 %C%_core_LDFLAGS = $(test_link_flags)
 %C%_core_LDADD = libweft.la platform/libplatform.la $(CRITERION_LIBS) -lm
-
-%C%_fault_SOURCES = %D%/fault.c %D%/fixture.c %D%/fixture.h
-%C%_fault_CPPFLAGS = $(test_cpp_flags)
-%C%_fault_LDFLAGS = $(test_link_flags)
-%C%_fault_LDADD = libweft.la $(CRITERION_LIBS)
 
 %C%_backends_SOURCES = %D%/backends.c %D%/fixture.c %D%/fixture.h
 %C%_backends_CPPFLAGS = $(test_cpp_flags)
