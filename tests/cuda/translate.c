@@ -24,7 +24,7 @@ static weft_status save(translator *t, weft_plugin_kernel *kernel, const char *s
     t->slots->kernel_save(t->device, kernel, &code, &bytes, &t->error);
     if (strncmp(code, "\177ELF", 4) != 0)
         bytes = strlen(code);
-    char path[OS_PATH_BYTES];
+    char path[PLATFORM_PATH_BYTES];
     (void)snprintf(path, sizeof path, "%s.%s", stem, t->chip);
     FILE *file = fopen(path, "w");
     bool is_written = file && fwrite(code, bytes, 1, file) == 1;
@@ -35,7 +35,7 @@ static weft_status save(translator *t, weft_plugin_kernel *kernel, const char *s
 
 static weft_status translate(translator *t, const char *stem)
 {
-    char path[OS_PATH_BYTES];
+    char path[PLATFORM_PATH_BYTES];
     char *source = NULL;
     size_t capacity = 0;
     (void)snprintf(path, sizeof path, "%s.cu", stem);
