@@ -1,5 +1,6 @@
 /* weft compile */
 #include "api/cli/files.h"
+#include "api/cli/pipeline.h"
 #include "api/cli/source.h"
 #include "api/compile/files.h"
 #include "api/pipeline/file.h"
@@ -190,7 +191,7 @@ static exit_status plan(job *work)
     const char *depfile = call_option(work->line, &option_depfile);
     if (!name)
         return FAIL(EXIT_WRONG_CALL, "compile needs -o NAME, to write NAME.h and NAME.c");
-    if (pipeline_routine_name(work->line->file))
+    if (pipeline_routine_name(work->line->file) || pipeline_is_named(work->line))
         return FAIL(EXIT_WRONG_CALL, "compile takes a file of kernels, not %s", work->line->file);
     TRY(choose_prefix(work, name));
     TRY(read_lists(work));

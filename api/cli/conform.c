@@ -96,14 +96,20 @@ static exit_status write_source(const char *folder, const conform_source *source
     return status;
 }
 
-static exit_status write_sources(const char *folder)
+static exit_status write_sources(const call *line)
 {
+    const char *folder = call_option(line, &option_sources);
     int cause = platform_create_folder(folder, false);
     if (cause && cause != EEXIST)
         return FAIL(EXIT_FAILED, "cannot make the folder %s: %s", folder, strerror(cause));
     for (const conform_source *source = conform_sources; source->name; source++)
         TRY(write_source(folder, source));
-    return EXIT_OK;
+    if (!call_option(line, &option_json))
+        return EXIT_OK;
+    json_t *names = json_array();
+    for (const conform_source *source = conform_sources; source->name; source++)
+        names = view_append(names, json_sprintf("%s.cl", source->name));
+    return print_json(json_pack("{so}", "files", names));
 }
 
 /* The name comes first, so that a crash or a hang leaves it on the screen. */
@@ -170,7 +176,7 @@ static const char *choose_peer(weft_context *context, const weft_device *device)
 static exit_status conform(const call *line, weft_context *context)
 {
     if (call_option(line, &option_sources))
-        return write_sources(call_option(line, &option_sources));
+        return write_sources(line);
     suite chosen;
     TRY(choose_checks(line, context, &chosen));
     if (call_option(line, &option_list))

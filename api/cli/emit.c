@@ -1,4 +1,5 @@
 /* weft emit */
+#include "api/cli/pipeline.h"
 #include "api/cli/source.h"
 #include "api/views/views.h"
 
@@ -39,6 +40,8 @@ static exit_status emit_kernels(const call *line, weft_program *program, json_t 
 
 static exit_status emit_file(const call *line, weft_context *context)
 {
+    if (pipeline_is_named(line))
+        return FAIL(EXIT_WRONG_CALL, "emit takes a file of kernels, not %s", line->file);
     if (!call_option(line, &option_target) && !call_option(line, &option_device))
         return FAIL(EXIT_WRONG_CALL, "emit needs --target (such as cuda) or --device");
     if (call_option(line, &option_target) && call_option(line, &option_device))

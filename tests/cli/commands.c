@@ -91,5 +91,7 @@ Test(commands, emit)
                    "*\"name\": \"saxpy\",*\"source\": \"*saxpy*", "");
     expect_command("weft emit saxpy.cl --target ir --device reference", 0, "*saxpy*", "*notice*");
     expect_command("weft emit saxpy.cl", 2, "", "*--target*--device*");
+    expect_command("weft emit chain.json --target c", 2, "", "*a file of kernels, not chain.json*");
+    expect_command("weft compile chain.json -o k", 2, "", "*a file of kernels, not chain.json*");
     expect_command("weft emit saxpy.cl --target cobol", 2, "", "*cobol*");
 }

@@ -80,6 +80,13 @@ testPages('the programs have the commands and options', function* (page) {
     if (!readSource('dev').includes(`\n${command})`)) yield `./dev ${command}`;
 });
 
+test('the manual has every option and setting', () => {
+  const code = pages.flatMap(codeOf).join('\n');
+  const options = readSource('tests/manual/surface.txt').matchAll(/^weft(?:d --| \w+ )([\w-]+):/gm);
+  const missing = [...options].filter(([, name]) => !code.includes(name)).map(([line]) => line);
+  assert.deepEqual(missing, []);
+});
+
 const folders = 'api build-aux examples packaging platform plugins runtime tests web'.split(' ');
 
 testPages('paths are in the tree, or are built', function* (page) {

@@ -53,6 +53,7 @@ const jsonCalls = [
   'emit hello.cl --target c',
   'compile hello.cl -o hello --target source',
   'conform --device reference --peer reference --filter memory/null',
+  'conform --sources suite',
 ];
 
 function* programs() {
