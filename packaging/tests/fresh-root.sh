@@ -52,7 +52,8 @@ make_upgrade() {
         cd "$work/upgrade/source"
         sed -i "1s/)/+upgrade)/" debian/changelog
         rm debian/files
-        DEB_BUILD_OPTIONS='nocheck noautodbgsym' dpkg-buildpackage --no-sign -b -nc
+        DEB_BUILD_OPTIONS='nocheck noautodbgsym' DPKG_DEB_COMPRESSOR_TYPE=none \
+            dpkg-buildpackage --no-sign -b -nc
     ) >"$work/log" 2>&1 || fail "the second build failed: $(tail "$work/log")"
     mv "$work"/upgrade/*.deb "$root/check/second"
 }

@@ -94,6 +94,7 @@ only_the_code_generator_brings_llvm() {
     run_kernel auto reference:0
     packages install weft-backend-cpu-llvm
     run_kernel auto cpu:0
+    weft devices --sensors >/dev/null
 }
 
 run_compiled_program() {

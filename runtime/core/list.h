@@ -4,13 +4,16 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Both a list's head and an item's link. */
 typedef struct list {
     struct list *previous, *next;
 } list;
 
-#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+/* By way of an integer: to _FORTIFY_SOURCE, a pointer that steps back out of a member has no room
+ * left, and a write through it aborts. */
+#define CONTAINER_OF(pointer, type, member) ((type *)((uintptr_t)(pointer)-offsetof(type, member)))
 
 static inline void list_clear(list *head)
 {

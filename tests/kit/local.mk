@@ -1,6 +1,11 @@
 installed_tests = %D%/builds.sh %D%/docs.sh %D%/mpi.sh %D%/plugin.sh
 EXTRA_DIST += $(installed_tests) %D%/installed.sh
 
+if LINUX
+check_PROGRAMS += %D%/fortified
+TESTS += %D%/fortified
+endif
+
 if HAVE_CRITERION
 check_PROGRAMS += %D%/trace
 TESTS += %D%/trace
