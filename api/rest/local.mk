@@ -43,6 +43,7 @@ api_weftd_SOURCES = \
 	%D%/worker/hardware.c \
 	%D%/worker/job.c \
 	%D%/worker/pipelines.c %D%/worker/pipelines.h \
+	%D%/worker/plans.c \
 	%D%/worker/sources.c \
 	%D%/worker/values.c %D%/worker/values.h \
 	%D%/worker/workshop.c %D%/worker/workshop.h

@@ -32,7 +32,7 @@ int workshop_run(void);
 /* Sets the body of the reply, or else the fault. A job may do both. */
 typedef bool task_function(workshop *self, const message *request, message *reply, fault *why);
 
-/* hardware.c, sources.c, pipelines.c and job.c */
+/* hardware.c, sources.c, plans.c and job.c */
 task_function task_survey, task_sample, task_benchmark;
 task_function task_describe_source, task_library, task_translate, task_describe_data;
 task_function task_describe_pipeline, task_plan;
