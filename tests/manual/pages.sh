@@ -14,8 +14,7 @@ for tool in as awk cat cc chgrp chmod cmp cp curl cut diff grep head id install 
 done
 
 # The files that samples take from the reader.
-mkdir inputs
-cp -R "$TEST_SOURCE_DIR"/examples/. inputs
+cp -R "$root$TEST_DOCDIR/examples" inputs
 make_input() {
     echo "kernel void touch(global $2 *x) { x[0] = x[0]; }" >touch.cl
     weft run touch.cl "x=random:$3" --global 1 --device reference --out "x=inputs/$1" >/dev/null

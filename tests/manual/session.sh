@@ -119,7 +119,8 @@ systemctl() {
     'stop weftd') stop_daemon ;;
     'reload weftd')
         kill -HUP "$daemon" || return
-        until grep -q reload "$page/log"; do sleep 0.02; done ;;
+        until grep -q 'the tokens' "$page/log"; do sleep 0.02; done
+        grep 'reloaded the tokens' "$page/log" ;;
     *) false ;;
     esac
 }

@@ -6,11 +6,12 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { checkSchema, specification } from '../rest/contract.mjs';
-import { buildFolder, makeFolder, sourceFolder } from '../rest/daemon.mjs';
+import { buildFolder, example, makeFolder, sourceFolder } from '../rest/daemon.mjs';
 
 const listPath = `${sourceFolder}/tests/manual/surface.txt`;
 const folder = makeFolder();
-fs.cpSync(`${sourceFolder}/examples`, folder, { recursive: true });
+for (const name of ['chain.json', 'stages.cl'])
+  fs.writeFileSync(`${folder}/${name}`, example(name));
 fs.writeFileSync(
   `${folder}/hello.cl`,
   'kernel void hello(global float *x) { x[get_global_id(0)] = 1; printf("hello"); }',
