@@ -68,7 +68,7 @@ make_repositories() {
     apt-get install -qq -y --download-only --no-install-recommends -o APT::Sandbox::User=root \
         -o Dir::State::status="$root/var/lib/dpkg/status" -o Debug::NoLocking=true \
         -o Dir::Cache="$work" -o Dir::Cache::archives="$root/check/first" "${packages[@]}" \
-        curl jq openssl gcc libc6-dev make pkgconf mesa-vulkan-drivers pocl-opencl-icd
+        curl jq openssl sqlite3 gcc libc6-dev make pkgconf mesa-vulkan-drivers pocl-opencl-icd
     for folder in first second; do
         (cd "$root/check/$folder" && dpkg-scanpackages . >Packages 2>/dev/null)
     done

@@ -208,6 +208,25 @@ kept_state() {
     api jobs/1/outputs/y
 }
 
+# As operations.md has it.
+a_backup_can_be_restored() {
+    local before
+    before=$(kept_state)
+    install -d -m 700 backup
+    sqlite3 /var/lib/weft/weftd.db '.backup backup/weftd.db'
+    cp /var/lib/weft/*.token backup
+    run_job cpu
+    rm /var/lib/weft/viewer.token
+    systemctl reload weftd
+    eventually test -s /var/lib/weft/viewer.token
+    refused cmp /var/lib/weft/viewer.token backup/viewer.token
+    systemctl stop weftd
+    rm -f /var/lib/weft/weftd.db*
+    install -m 600 -o _weft -g _weft backup/* /var/lib/weft
+    configure_daemon
+    same "$(kept_state)" "$before"
+}
+
 an_upgrade_keeps_the_state() {
     local id before
     id=$(daemon_id)
@@ -233,6 +252,13 @@ a_removal_keeps_the_state() {
     same "$(kept_state)" "$before"
 }
 
+# The daemon outlives its workers, so only its log shows this.
+no_worker_has_crashed() {
+    journalctl -u weftd -o cat >journal
+    grep -q 'listening on' journal
+    refused grep crashed journal
+}
+
 a_purge_leaves_nothing() {
     rm /etc/weft/*.pem
     packages purge '?installed?name(weft)'
@@ -243,13 +269,14 @@ a_purge_leaves_nothing() {
 
 : >/etc/apt/sources.list
 add_repository first
-packages install curl jq openssl gcc libc6-dev make pkgconf
+packages install curl jq openssl sqlite3 gcc libc6-dev make pkgconf
 for step in the_library_alone_has_a_device only_the_code_generator_brings_llvm \
     a_compiled_program_runs_vectorised_with_no_llvm the_daemon_starts_in_monitoring_mode \
     a_wrong_setting_fails_the_start a_running_daemon_finds_new_backends \
     jobs_run_under_the_hardening a_vendors_plugin_works_in_the_service \
     the_service_may_open_gpus_and_write_little_else it_serves_tls_and_metrics \
-    an_upgrade_keeps_the_state a_removal_keeps_the_state a_purge_leaves_nothing; do
+    a_backup_can_be_restored an_upgrade_keeps_the_state a_removal_keeps_the_state \
+    no_worker_has_crashed a_purge_leaves_nothing; do
     $step
     echo "passed: ${step//_/ }"
 done
