@@ -8,8 +8,9 @@ export const rewrites = [
   [/^\.\/dev .*/, 'true # CI starts that way. See references.mjs.'],
   [/^npm ci$|^npm run lint$/, "run_by dev 'npm ci' 'npm run --silent lint'"],
   [/^tests\/web\/run.sh (\S+)$/, 'run_by tests/web/all.mjs $1'],
-  [/^apt install weftd .*/, 'run_by packaging/tests/life-cycle.sh "packages install weftd" && ' +
+  [/^apt install .*weftd_.*/, 'run_by packaging/tests/life-cycle.sh "packages install weftd" && ' +
     'systemctl start weftd'],
+  [/^apt install .*vulkan_.*/, 'run_by packaging/tests/life-cycle.sh "weft-backend-{vulkan"'],
   [/^journalctl -u weftd$/, "run_by packaging/tests/life-cycle.sh '$&'"],
   [/^sudo systemd-sysusers/, 'run_by packaging/debian/control installsysusers'],
   [/^sudo make install$/, `run_by tests/kit/plugin.sh '"$MAKE" install'`],
