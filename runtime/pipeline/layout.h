@@ -86,9 +86,9 @@ typedef struct layout {
 
 #define FOR_EACH_STEP(each, part, whole)                                                           \
     for (segment * (part) = (whole)->segments.items;                                               \
-         (part) != (whole)->segments.items + (whole)->segments.count; (part)++)                    \
+         (part) && (part) != (whole)->segments.items + (whole)->segments.count; (part)++)          \
         for (step **at_ = (part)->steps.items, *(each);                                            \
-             at_ != (part)->steps.items + (part)->steps.count && ((each) = *at_); at_++)
+             at_ && at_ != (part)->steps.items + (part)->steps.count && ((each) = *at_); at_++)
 
 /* The ports of a step's code that are bound to a buffer which it uses. */
 #define FOR_EACH_BUFFER(port, of)                                                                  \

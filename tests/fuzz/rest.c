@@ -6,6 +6,7 @@
 #include "api/rest/base/members.h"
 #include "api/rest/http/router.h"
 #include "api/rest/http/schema.h"
+#include "api/rest/routes/routes.h"
 #include "api/rest/worker/values.h"
 
 #include <stdlib.h>
