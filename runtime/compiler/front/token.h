@@ -97,11 +97,14 @@ typedef struct token {
      * prelude the line is 0, and only front_error() can make sense of the rest. */
     ir_location location;
     uint32_t length : 30;
-    bool follows_space : 1;
-    bool never_expands : 1;
+    uint32_t follows_space : 1;
+    uint32_t never_expands : 1;
     token_kind kind : 16;
-    uint16_t packing; /* The most alignment that #pragma pack allows a field here, or 0. */
+    uint32_t packing : 16; /* The most alignment that #pragma pack allows a field here, or 0. */
 } token;
+
+/* Windows packs bit-fields together only if their types have one size. */
+_Static_assert(sizeof(token) <= 32, "the most tokens must fit in a compilation's memory");
 
 typedef struct front_flags {
     bool no_warnings;               /* -w */
