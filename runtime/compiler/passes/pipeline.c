@@ -7,7 +7,8 @@ enum {
     MAX_ROUNDS = 4,            /* Of passes that feed each other. */
     MAX_LOOP_ROUNDS = 2,       /* Of unswitching, and of hoisting. */
     ALWAYS_INLINED_NODES = 24, /* Hardly more than the call. */
-    MAX_INLINED_COPIES = 3000  /* Nodes that the copies of one function may add. */
+    MAX_INLINED_COPIES = 3000, /* Nodes that the copies of one function may add. */
+    MAX_INLINED_GROWTH = 6000  /* Nodes that one caller may gain. */
 };
 
 bool pass_checks_are_on(void)
@@ -55,6 +56,10 @@ typedef struct optimizer {
     size_t reciprocals, reassociated;
     pass_hoisted hoisted;
     pass_forwarded forwarded;
+    /* For each function that has been optimised, by id. */
+    size_t *sizes;
+    bool *is_worth_inlining;
+    bool *is_chosen; /* For the caller at hand. */
 } optimizer;
 
 static void clean(optimizer *o, ir_function *function)
@@ -120,9 +125,28 @@ static void forward(optimizer *o, ir_function *function)
     settle(o, function, "forwarding accesses", done.loads + done.stores);
 }
 
-static void optimize_function(optimizer *o, ir_function *function, const bool *worth_inlining)
+/* A device's compiler needs far longer for one huge function than for many small ones. So callees
+ * that the caller first reaches after it has had its fill stay calls. */
+static const bool *choose_callees(optimizer *o, const ir_function *caller)
 {
-    o->inlined += pass_inline(function, worth_inlining);
+    IR_FOR_EACH (node, caller->body) {
+        if (node->op == IR_CALL)
+            o->is_chosen[node->callee->id] = false;
+    }
+    size_t growth = 0;
+    IR_FOR_EACH (node, caller->body) {
+        if (node->op != IR_CALL || !o->is_worth_inlining[node->callee->id])
+            continue;
+        size_t id = node->callee->id, size = o->sizes[id];
+        o->is_chosen[id] |= size <= ALWAYS_INLINED_NODES || growth < MAX_INLINED_GROWTH;
+        growth += size;
+    }
+    return o->is_chosen;
+}
+
+static void optimize_function(optimizer *o, ir_function *function)
+{
+    o->inlined += pass_inline(function, choose_callees(o, function));
     pass_check(o->module, "inlining");
     /* Folding takes apart the values that the range speaks of. */
     if ((o->flags & WEFT_OPT_BRANCH_OPTIMIZATION) && function == o->module->kernel)
@@ -185,17 +209,23 @@ static void report_changes(const optimizer *o, text *out)
 void pass_optimize(ir_module *module, weft_optimizations flags, const pass_range *range,
                    text *report)
 {
-    optimizer o = {module, flags, .range = range};
+    size_t count = module->functions.count;
+    optimizer o = {module,
+                   flags,
+                   .range = range,
+                   .sizes = ARENA_ARRAY(module->memory, size_t, count),
+                   .is_worth_inlining = ARENA_ARRAY(module->memory, bool, count),
+                   .is_chosen = ARENA_ARRAY(module->memory, bool, count)};
     ir_function **order = ir_callees_first(module);
     const size_t *calls = count_calls(module);
-    bool *worth_inlining = ARENA_ARRAY(module->memory, bool, module->functions.count);
-    for (size_t i = 0; i < module->functions.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         ir_function *function = order[i];
-        optimize_function(&o, function, worth_inlining);
-        size_t size = ir_size(function->body, IR_MAX_NODES);
-        worth_inlining[function->id] = (flags & WEFT_OPT_INLINING) && !function->never_inline &&
-                                       (size <= ALWAYS_INLINED_NODES ||
-                                        size * calls[function->id] <= size + MAX_INLINED_COPIES);
+        optimize_function(&o, function);
+        size_t size = o.sizes[function->id] = ir_size(function->body, IR_MAX_NODES);
+        o.is_worth_inlining[function->id] =
+            (flags & WEFT_OPT_INLINING) && !function->never_inline &&
+            (size <= ALWAYS_INLINED_NODES ||
+             size * calls[function->id] <= size + MAX_INLINED_COPIES);
     }
     pass_drop_dead_functions(module);
     report_changes(&o, report);
