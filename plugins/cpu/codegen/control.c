@@ -52,11 +52,32 @@ static void resume_if_none_active(const gang *g)
     emit_continue_if(g->out, emit_any(g->out, gang_merged_mask(g)), g->resume, false);
 }
 
-static row_values create_mask_slots(const gang *g)
+/* LLVM walks much of the function for each slot, so later constructs use those of earlier ones. */
+static LLVMValueRef take_slot(gang *g, LLVMTypeRef type)
+{
+    for (size_t i = g->spare_slots.count; i-- > 0;) {
+        LLVMValueRef slot = g->spare_slots.items[i];
+        if (LLVMGetAllocatedType(slot) == type) {
+            g->spare_slots.items[i] = g->spare_slots.items[--g->spare_slots.count];
+            return slot;
+        }
+    }
+    return emit_slot(g->out, type);
+}
+
+static void release_slots(gang *g, const row_values *slots, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (unsigned row = 0; row < g->form.rows && slots[i].row[row]; row++)
+            LIST_PUSH(g->out->memory, &g->spare_slots, slots[i].row[row]);
+    }
+}
+
+static row_values create_mask_slots(gang *g)
 {
     row_values slots = {0};
     for (unsigned row = 0; row < g->form.rows; row++) {
-        slots.row[row] = emit_slot(g->out, mask_type(g));
+        slots.row[row] = take_slot(g, mask_type(g));
         LLVMBuildStore(g->out->builder, LLVMConstNull(mask_type(g)), slots.row[row]);
     }
     return slots;
@@ -81,7 +102,7 @@ static void load_mask(gang *g, const row_values *slots)
 
 /* ---- Values that pass through a construct ---- */
 
-static row_values *create_slots(const gang *g, const ir_nodes *values, bool are_zeroed)
+static row_values *create_slots(gang *g, const ir_nodes *values, bool are_zeroed)
 {
     row_values *slots = ARENA_ARRAY(g->out->memory, row_values, values->count);
     for (size_t i = 0; i < values->count; i++) {
@@ -89,7 +110,7 @@ static row_values *create_slots(const gang *g, const ir_nodes *values, bool are_
         unsigned lanes = shape_is_scalar(&g->shapes[value->id]) ? 0 : g->form.lanes;
         LLVMTypeRef type = emit_type(g->out, value->type, lanes);
         for (unsigned row = 0; row < gang_rows_of(g, value); row++) {
-            slots[i].row[row] = emit_slot(g->out, type);
+            slots[i].row[row] = take_slot(g, type);
             if (are_zeroed)
                 LLVMBuildStore(g->out->builder, LLVMConstNull(type), slots[i].row[row]);
         }
@@ -178,6 +199,8 @@ static void emit_loop(gang *g, const ir_node *loop)
     load_mask(g, &exit->looping);
     receive(g, &loop->parameters, exit->parameters);
     emit_region(g, loop->body);
+    release_slots(g, exit->parameters, loop->parameters.count);
+    release_slots(g, &exit->looping, 1);
 }
 
 static bool is_cheap(const gang *g, const ir_region *arm)
@@ -274,10 +297,26 @@ static void emit_construct(gang *g, const ir_node *construct)
     if (own->leaks && own->is_masked)
         resume_if_none_active(g);
     receive(g, &construct->results, exit->results);
+    release_slots(g, exit->results, construct->results.count);
+    release_slots(g, &exit->arrived, 1);
+}
+
+/* LLVM's time grows with the square of a block's length, and with the cube of the number of loops
+ * that follow one another with no branch around them. But it vectorises no loop with a seam. */
+static bool needs_seam(gang *g, const ir_node *node)
+{
+    enum { NODES_IN_BLOCK = 512, LOOPS_IN_CHAIN = 16 };
+    LLVMBasicBlockRef block = LLVMGetInsertBlock(g->out->builder);
+    g->nodes_in_block = block == g->latest_block ? g->nodes_in_block + 1 : 0;
+    g->latest_block = block;
+    return (g->nodes_in_block == NODES_IN_BLOCK && !(g->out->notes & EMIT_LEAVES_LOOPS)) ||
+           (node->op == IR_LOOP && ++g->loops % LOOPS_IN_CHAIN == 0);
 }
 
 static void emit_node(gang *g, const ir_node *node)
 {
+    if (needs_seam(g, node))
+        emit_seam(g->out);
     if (ir_has(node, IR_CONSTRUCT))
         emit_construct(g, node);
     else if (g->shapes[node->id].is_speculated)

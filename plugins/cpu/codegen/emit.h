@@ -75,7 +75,12 @@ typedef struct gang {
     LLVMValueRef position[2][3]; /* The first work-item's local id, then its group id. */
     LLVMBasicBlockRef resume;    /* Where to go when no work-item is active. */
     LLVMBasicBlockRef give_up;   /* Where to go when a speculation fails. */
-    unsigned divergent_ifs;      /* So far. */
+
+    /* For keeping LLVM's time in proportion to the code. */
+    LIST(LLVMValueRef) spare_slots; /* Of constructs that have ended. */
+    unsigned divergent_ifs, loops;  /* So far. */
+    LLVMBasicBlockRef latest_block;
+    unsigned nodes_in_block;
 } gang;
 
 /* ---- LLVM in fewer words (llvm.c) ---- */
@@ -125,6 +130,8 @@ LLVMValueRef emit_read_lane(const emitter *e, LLVMValueRef slot, LLVMValueRef la
 LLVMValueRef emit_sink(emitter *e);
 /* No instruction, but LLVM moves no access past it. */
 void emit_obstacle(const emitter *e);
+/* Goes on in a new block, which LLVM cannot join to this one. It costs a branch. */
+void emit_seam(const emitter *e);
 
 /* Adds a function for the kernel's instruction set. */
 LLVMValueRef emit_add_function(const emitter *e, const char *name, LLVMTypeRef type);

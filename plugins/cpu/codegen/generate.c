@@ -4,18 +4,20 @@
 #include "plugins/cpu/codegen/emit.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define CLEAN_UP "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>"
-static const char llvm_passes[] = "function(" CLEAN_UP ",loop-mssa(licm),early-cse)";
+static const char llvm_passes[] = "function(loop-mssa(licm),early-cse)";
 static const char llvm_loop_passes[] =
-    "function(" CLEAN_UP ",loop-mssa(loop-rotate,licm)," CLEAN_UP
-    ",loop(indvars),loop-vectorize," CLEAN_UP ",loop-mssa(licm))";
+    "function(loop-mssa(loop-rotate,licm)," CLEAN_UP ",loop(indvars),loop-vectorize," CLEAN_UP
+    ",loop-mssa(licm))";
 
 /* Images are ELF on every OS, because the plugin loads them itself. macOS and Windows own x18. */
 static const struct {
@@ -36,10 +38,36 @@ typedef struct job {
     LLVMTargetMachineRef machine;
     LLVMMemoryBufferRef object;
     char *llvm_message;
+    bool is_abandoned; /* LLVM was left in the middle of its work, so nothing of it can be freed. */
 } job;
+
+/* LLVM has one handler of fatal errors for the whole process, which gets no data of ours. */
+static _Thread_local job *current_job;
+
+/* LLVM ends the process if this returns, as it would have for any other user of it. */
+static void escape_fatal_error(const char *reason)
+{
+    job *j = current_job;
+    if (!j) {
+        (void)fprintf(stderr, "LLVM ERROR: %s\n", reason);
+        return;
+    }
+    j->is_abandoned = true;
+    arena_fail(&j->memory, WEFT_ERROR_INTERNAL, "LLVM failed on '%s': %s", j->request->name,
+               reason);
+}
+
+/* Without this, LLVM prints its warnings, and exits after an error. */
+static void keep_error(LLVMDiagnosticInfoRef diagnostic, void *data)
+{
+    job *j = data;
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError && !j->llvm_message)
+        j->llvm_message = LLVMGetDiagInfoDescription(diagnostic);
+}
 
 static void initialize_native_target(void)
 {
+    LLVMInstallFatalErrorHandler(escape_fatal_error);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
 }
@@ -89,6 +117,7 @@ static void create_module(job *j)
     e->memory = &j->memory;
     e->objects = ARENA_ARRAY(e->memory, LLVMValueRef, j->kernel.module->objects.count);
     e->context = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(e->context, keep_error, j);
     e->module = LLVMModuleCreateWithNameInContext("kernel", e->context);
     e->builder = LLVMCreateBuilderInContext(e->context);
     LLVMSetTarget(e->module, triple);
@@ -107,16 +136,9 @@ static void add_info(const emitter *e, const cpu_image_info *info)
     LLVMSetAlignment(global, _Alignof(cpu_image_info));
 }
 
-static void optimize(job *j)
+static void run_passes(job *j, const char *passes)
 {
-    if (pass_checks_are_on() &&
-        LLVMVerifyModule(j->out.module, LLVMReturnStatusAction, &j->llvm_message))
-        fail_in_llvm(j, "accept the code");
-    LLVMDisposeMessage(j->llvm_message);
-    j->llvm_message = NULL;
-
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    const char *passes = j->out.notes & EMIT_LEAVES_LOOPS ? llvm_loop_passes : llvm_passes;
     LLVMErrorRef error = LLVMRunPasses(j->out.module, passes, j->machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (error) {
@@ -125,6 +147,23 @@ static void optimize(job *j)
         LLVMDisposeErrorMessage(message);
         fail_in_llvm(j, "run its passes");
     }
+}
+
+static void optimize(job *j, cpu_image_info *info)
+{
+    if (pass_checks_are_on() &&
+        LLVMVerifyModule(j->out.module, LLVMReturnStatusAction, &j->llvm_message))
+        fail_in_llvm(j, "accept the code");
+    LLVMDisposeMessage(j->llvm_message);
+    j->llvm_message = NULL;
+
+    run_passes(j, "function(" CLEAN_UP ")");
+    if (emit_spare_huge_functions(&j->out)) {
+        size_t length = strlen(info->explanation);
+        (void)snprintf(info->explanation + length, sizeof info->explanation - length,
+                       "; too large for LLVM to optimise fully");
+    }
+    run_passes(j, j->out.notes & EMIT_LEAVES_LOOPS ? llvm_loop_passes : llvm_passes);
 }
 
 static void generate(void *data)
@@ -137,14 +176,15 @@ static void generate(void *data)
     cpu_image_info info;
     emit_entry(&j->out, &info);
     emit_callees(&j->out);
+    optimize(j, &info);
     add_info(&j->out, &info);
-    optimize(j);
     if (LLVMTargetMachineEmitToMemoryBuffer(j->machine, j->out.module, LLVMObjectFile,
-                                            &j->llvm_message, &j->object))
+                                            &j->llvm_message, &j->object) ||
+        j->llvm_message)
         fail_in_llvm(j, "write machine code");
 }
 
-static void free_job(job *j)
+static void free_llvm_parts(job *j)
 {
     LLVMDisposeMessage(j->llvm_message);
     LLVMDisposeMemoryBuffer(j->object);
@@ -152,7 +192,6 @@ static void free_job(job *j)
     LLVMDisposeModule(j->out.module);
     LLVMContextDispose(j->out.context);
     LLVMDisposeTargetMachine(j->machine);
-    arena_free(&j->memory);
 }
 
 WEFT_PLUGIN_EXPORT cpu_generate_function weft_cpu_generate;
@@ -176,7 +215,9 @@ weft_status weft_cpu_generate(const char *build_id, const weft_compile_request *
                         .flags = request->optimizations,
                         .bindings = request->bindings,
                         .binding_count = request->binding_count}};
+    current_job = &j;
     weft_status status = arena_run(&j.memory, generate, &j);
+    current_job = NULL;
     if (status != WEFT_OK) {
         weft_plugin_fail(error, status, "%s", j.memory.message);
     } else {
@@ -187,6 +228,8 @@ weft_status weft_cpu_generate(const char *build_id, const weft_compile_request *
         else
             status = weft_plugin_fail(error, WEFT_ERROR_MEMORY, "out of memory while compiling");
     }
-    free_job(&j);
+    if (!j.is_abandoned)
+        free_llvm_parts(&j);
+    arena_free(&j.memory);
     return status;
 }

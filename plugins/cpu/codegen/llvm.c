@@ -227,6 +227,18 @@ void emit_obstacle(const emitter *e)
     LLVMBuildFence(e->builder, LLVMAtomicOrderingAcquireRelease, true, "");
 }
 
+void emit_seam(const emitter *e)
+{
+    LLVMValueRef zero = emit_conceal(e, emit_i32(e, 0));
+    LLVMBasicBlockRef detour = emit_block(e);
+    emit_continue_if(e, LLVMBuildIsNull(e->builder, zero, ""), detour, true);
+    LLVMBasicBlockRef next = LLVMGetInsertBlock(e->builder);
+    emit_enter(e, detour);
+    emit_obstacle(e);
+    LLVMBuildBr(e->builder, next);
+    emit_enter(e, next);
+}
+
 static void add_attribute(const emitter *e, LLVMValueRef function, const char *key,
                           const char *value)
 {
@@ -255,6 +267,37 @@ LLVMValueRef emit_add_function(const emitter *e, const char *name, LLVMTypeRef t
         add_attribute(e, function, "min-legal-vector-width", "512");
     }
     return function;
+}
+
+/* Past these, LLVM's passes over machine code take seconds, which grow with the square. */
+enum { MAX_INSTRUCTIONS = 40000, MAX_BLOCKS = 4000 };
+
+static bool is_huge(LLVMValueRef function)
+{
+    size_t instructions = 0;
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block)) {
+        for (LLVMValueRef each = LLVMGetFirstInstruction(block); each;
+             each = LLVMGetNextInstruction(each)) {
+            if (++instructions > MAX_INSTRUCTIONS)
+                return true;
+        }
+    }
+    return LLVMCountBasicBlocks(function) > MAX_BLOCKS;
+}
+
+bool emit_spare_huge_functions(const emitter *e)
+{
+    bool has_huge = false;
+    for (LLVMValueRef function = LLVMGetFirstFunction(e->module); function;
+         function = LLVMGetNextFunction(function)) {
+        if (!is_huge(function))
+            continue;
+        add_attribute(e, function, "optnone", NULL);
+        add_attribute(e, function, "noinline", NULL);
+        has_huge = true;
+    }
+    return has_huge;
 }
 
 void emit_begin_function(emitter *e, LLVMValueRef function)
