@@ -76,10 +76,11 @@ static cost compile_in_child(const shape *wanted, size_t count, const char *stag
     return spent;
 }
 
-static cost measure(const shape *wanted, size_t count, const char *stage)
+/* Noise only ever adds time, so a run is not repeated once it has taken `enough` or less. */
+static cost measure(const shape *wanted, size_t count, const char *stage, double enough)
 {
     cost least = compile_in_child(wanted, count, stage);
-    for (int run = 1; run < MOST_RUNS && least.seconds < 0.1; run++) {
+    for (int run = 1; run < MOST_RUNS && least.has_ended && least.seconds > enough; run++) {
         cost again = compile_in_child(wanted, count, stage);
         least = again.seconds < least.seconds ? again : least;
     }
@@ -90,7 +91,8 @@ static bool report_growth(const shape *wanted, const char *stage)
 {
     /* Weft's own compiler is so much quicker than a device's that it needs more to show a trend. */
     size_t count = wanted->count * (strchr(stage, ':') || wanted->is_near_limit ? 1 : 5);
-    cost small = measure(wanted, count, stage), large = measure(wanted, GROWTH * count, stage);
+    cost small = measure(wanted, count, stage, 0);
+    cost large = measure(wanted, GROWTH * count, stage, MOST_GROWTH * small.seconds);
     double growth = large.seconds / small.seconds;
     bool is_kept = !*small.error && !*large.error && growth <= MOST_GROWTH;
     printf("%-20s %-6s %7zu %9.1f %9.1f %6.1f %5ld  %s%s\n", wanted->name, stage, count,
@@ -101,8 +103,10 @@ static bool report_growth(const shape *wanted, const char *stage)
 
 static bool report_refusal(const shape *wanted)
 {
-    cost spent = measure(wanted, wanted->count, "cpu:0");
-    bool is_kept = spent.has_ended && spent.seconds <= 1 &&
+    /* What only seems to explode is within the limits, and need only be compiled in the end. */
+    double allowed = wanted->refusal ? 1 : MOST_SECONDS;
+    cost spent = measure(wanted, wanted->count, "cpu:0", allowed);
+    bool is_kept = spent.has_ended && spent.seconds <= allowed &&
                    (wanted->refusal ? strstr(spent.error, wanted->refusal) != NULL : !*spent.error);
     printf("%-32s %7.0f %5ld  %s%.90s\n", wanted->name, 1e3 * spent.seconds, spent.mebibytes,
            is_kept ? "" : "MISSED ", *spent.error ? spent.error : "it compiles");
