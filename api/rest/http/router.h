@@ -2,7 +2,7 @@
 #ifndef API_REST_HTTP_ROUTER_H
 #define API_REST_HTTP_ROUTER_H
 
-#include "api/rest/routes/routes.h"
+#include "api/rest/http/exchange.h"
 
 typedef struct route {
     const char *operation; /* Its operationId. */
