@@ -44,18 +44,18 @@ static int find_entry(void *found, const char *path)
     return 0;
 }
 
-/* The entry is read back whole, and no longer once it is cut, has a bit flipped, or is the input.
- */
+/* The entry is read back whole, and no longer once it is cut or has a bit flipped. */
 static void pass_through_cache(const uint8_t *data, size_t bytes, size_t choice)
 {
     char *folder = getenv("FUZZ_SCRATCH"), path[PLATFORM_PATH_BYTES] = "";
     PROMISE(folder, "FUZZ_SCRATCH must name an empty folder");
     weft_context context = {.cache_folder = folder, .log = fuzz_context()->log};
     plugin owner = {.info.name = "cpu", .slots = {.kernel_save = save, .kernel_load = load}};
+    weft_plugin_device opened = {data, bytes};
     device where = {.info = {.name = "", .driver = ""},
                     .plugin = &owner,
                     .slots = &owner.slots,
-                    .opened = &(weft_plugin_device){data, bytes}};
+                    .opened = &opened};
     weft_compile_request request = {.name = "", .entry = "", .source = ""};
     weft_plugin_kernel *code = NULL;
     cache_save(&context, &where, &request, NULL);
@@ -66,13 +66,17 @@ static void pass_through_cache(const uint8_t *data, size_t bytes, size_t choice)
     PROMISE(platform_list_folder(folder, "?", find_entry, path) == 0 &&
                 platform_read_file(path, SIZE_MAX / 2, &entry, &entry_bytes) == 0,
             path);
-    size_t place = choice / 3 % entry_bytes;
-    entry[place] = (char)(entry[place] ^ 1 << choice % 8);
-    const void *damaged = choice % 3 == 0 ? (const void *)data : entry;
-    size_t damaged_bytes = choice % 3 == 0 ? bytes : choice % 3 == 1 ? place : entry_bytes;
-    PROMISE(platform_replace_file(path, damaged, damaged_bytes, "", 0) == 0, path);
+    size_t place = choice / 16 % entry_bytes, header_bytes = entry_bytes - bytes;
+    entry[place] = (char)(entry[place] ^ 1 << choice / 2 % 8);
+    PROMISE(platform_replace_file(path, entry, choice % 2 ? place : entry_bytes, "", 0) == 0, path);
     PROMISE(!cache_load(&context, &where, &request, &code), "a damaged entry was loaded");
     free(entry);
+
+    /* As a whole entry, the input may be sound: libFuzzer learns checksums from comparisons. */
+    opened = (weft_plugin_device){bytes < header_bytes ? NULL : data + header_bytes,
+                                  bytes - header_bytes};
+    PROMISE(platform_replace_file(path, data, bytes, "", 0) == 0, path);
+    (void)cache_load(&context, &where, &request, &code);
 }
 
 void fuzz_cache(const uint8_t *data, size_t bytes)

@@ -40,6 +40,7 @@ kernel)
         "$top/tests/front/messages.txt" | save_lines
     find "$top/examples" "$top/tests" "$top/api/conform" "$top/web" -name '*.cl' \
         -exec awk -v to="$to" -f "$top/tests/fuzz/split.awk" {} +
+    # shellcheck disable=SC2016 # These backticks are Markdown's.
     cat "$top"/tests/front/programs/*.cl "$top/docs/built-ins.md" | grep -oE '\w+ ?\(|`\w+`' | words_of -
     quoted_words_of "$top"/runtime/compiler/front/*.c
     # Types are the likeliest words to lead somewhere new, so they are listed often.
@@ -64,11 +65,11 @@ cache)
 bundle)
     work=$(mktemp -d)
     for source in examples/saxpy.cl tests/cli/steps.cl tests/features/print.cl \
-        tests/features/grid.cl tests/features/children.cl; do
+        tests/features/grid.cl; do
         # Only the last kernel is kept, to keep the index short.
         awk -v to="$work" -f "$top/tests/fuzz/split.awk" "$top/$source"
         ./weft compile "$work/$(grep -cE '^(__)?kernel ' "$top/$source").cl" -o "$work/seed" \
-            --target cpu --local 8 --quiet || continue
+            --target cpu --local 8 --quiet
         printf '%s\n' '#include "seed.c"' '#include <stdio.h>' \
             'int main(void) { fwrite(seed_bundle_words + 5, 1, seed_bundle_words[2], stdout); }' \
             >"$work/index.c"
