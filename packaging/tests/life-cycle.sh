@@ -223,7 +223,7 @@ a_backup_can_be_restored() {
     systemctl stop weftd
     rm -f /var/lib/weft/weftd.db*
     install -m 600 -o _weft -g _weft backup/* /var/lib/weft
-    configure_daemon
+    systemctl start weftd
     same "$(kept_state)" "$before"
 }
 
