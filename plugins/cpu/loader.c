@@ -360,9 +360,9 @@ static bool seal(loader *self)
     if (platform_seal(self->base, self->code_bytes, true) &&
         platform_seal(self->base + self->code_bytes, self->total_bytes - self->code_bytes, false))
         return true;
-    self->status = weft_plugin_fail(self->error, WEFT_ERROR_DEVICE,
-                                    "the system does not let this process run generated code: %s",
-                                    strerror(errno));
+    self->status = weft_plugin_fail(
+        self->error, errno == ENOMEM ? WEFT_ERROR_MEMORY : WEFT_ERROR_DEVICE,
+        "the system does not let this process run generated code: %s", strerror(errno));
     return false;
 }
 

@@ -24,7 +24,8 @@ static void leave_out(const weft_plugin_driver *driver, cl_platform_id platform,
     driver->host->log(driver->host->log_user, WEFT_LOG_INFO, error->message);
 }
 
-static void add_platform(weft_plugin_driver *driver, cl_platform_id platform,
+/* False if memory ran out, which may pass and so must not cost the context a device. */
+static bool add_platform(weft_plugin_driver *driver, cl_platform_id platform,
                          weft_plugin_error *error)
 {
     cl_device_id ids[MAX_DEVICES];
@@ -33,19 +34,23 @@ static void add_platform(weft_plugin_driver *driver, cl_platform_id platform,
     cl_int code =
         driver->api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
     if (code == CL_DEVICE_NOT_FOUND)
-        return;
+        return true;
     if (opencl_check(code, "listing the devices", &cause) != WEFT_OK) {
         leave_out(driver, platform, &cause, error);
-        return;
+        return true;
     }
     for (cl_uint i = 0; i < count && i < MAX_DEVICES && driver->device_count < MAX_DEVICES; i++) {
         weft_plugin_device *device = &driver->devices[driver->device_count];
         *device = (weft_plugin_device){&driver->api, platform, .id = ids[i]};
-        if (opencl_describe(device, &cause) == WEFT_OK)
+        weft_status status = opencl_describe(device, &cause);
+        if (status == WEFT_ERROR_MEMORY)
+            return false;
+        if (status == WEFT_OK)
             driver->device_count++;
         else
             leave_out(driver, platform, &cause, error);
     }
+    return true;
 }
 
 static weft_status find_devices(weft_plugin_driver *driver, weft_plugin_error *error)
@@ -63,7 +68,8 @@ static weft_status find_devices(weft_plugin_driver *driver, weft_plugin_error *e
                      "no OpenCL platform has a device: check that the device's own driver is "
                      "loaded, and that you may open the device");
     for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++)
-        add_platform(driver, platforms[i], error);
+        if (!add_platform(driver, platforms[i], error))
+            return opencl_out_of_memory(error);
     return driver->device_count ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
 }
 
