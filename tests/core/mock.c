@@ -449,6 +449,7 @@ static weft_status event_record(weft_plugin_device *device, weft_plugin_queue *q
         if (added)
             destroy(added);
         run_until(backend_of(device), queue, NULL);
+        queue->status = WEFT_OK; /* This failure stands for those of the steps before it. */
         return faults ? FAULT(error) : NO_MEMORY(error);
     }
     made->queue = queue;

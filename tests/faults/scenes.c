@@ -34,6 +34,7 @@ static const int counting[ITEMS] = {0, 1, 2, 3, 4, 5, 6, 7};
 static atomic_int lines_printed[MAX_PLAYERS];
 static _Thread_local int warnings;
 static char main_path[1024];
+const char *guest_plugin;
 
 static bool has_failed(player *self, weft_status status, const char *call)
 {
@@ -427,7 +428,8 @@ static bool is_cast(void *user, const char *path)
 {
     (void)user;
     const char *name = strrchr(path, '/');
-    return strstr(path, "/scratch-") || !strcmp(name, "/cpu.so") || !strcmp(name, "/reference.so");
+    return strstr(path, "/scratch-") || !strcmp(name, "/cpu.so") ||
+           !strcmp(name, "/reference.so") || (guest_plugin && strstr(name, guest_plugin));
 }
 
 weft_status open_context(void)

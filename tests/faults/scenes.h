@@ -24,8 +24,9 @@ void play(scene *part, player *self);
 /* For a suite's .init: the core's fixture, with a cache and the files that scenes read. */
 void set_stage(void);
 
-/* Makes the fixture's `context`, with the mocks, cpu and reference but no vendor's driver. */
+/* Makes the fixture's `context`, with the mocks, cpu and reference, and any guest. */
 weft_status open_context(void);
+extern const char *guest_plugin;
 
 /* Skips the test if this build cannot compile for the cpu device. */
 void require_cpu(void);

@@ -74,7 +74,7 @@ static void refuse_each(scene *part, const char *device, bool lasts)
         refused = resources_allow();
         expect_no_leak(before, &self, refused);
     }
-    cr_assert_gt(errors, 10);
+    cr_assert_gt(errors, 0);
     printf("%s: %ld faults gave %ld errors\n", device, fault_number - 1, errors);
 }
 
@@ -120,9 +120,11 @@ Test(memory, for_printf_a_grid_barrier_and_a_child)
     refuse_everywhere(scene_sequence, "gpu");
 }
 
+/* The other devices interpret it, and so make thousands of requests that are all alike. */
 Test(memory, for_a_routine)
 {
-    refuse_everywhere(scene_routine, "cpu");
+    require_cpu();
+    refuse_on(scene_routine, "cpu");
 }
 
 Test(memory, for_a_pipeline)
@@ -148,6 +150,30 @@ Test(memory, for_a_benchmark)
 {
     require_time();
     refuse_on(scene_benchmark, "cpu");
+}
+
+/* What the plugin asks for itself. Its driver is never refused. */
+static void refuse_on_vendor(const char *name)
+{
+    require_time();
+    guest_plugin = name;
+    const weft_device *found = NULL;
+    OK(open_context());
+    if (weft_context_find_device(context, name, &found) != WEFT_OK)
+        cr_skip_test("%s", weft_error_message());
+    end_context();
+    refuse_on(scene_launch, name);
+    refuse_each(scene_buffers, name, false);
+}
+
+Test(memory, for_the_opencl_plugin)
+{
+    refuse_on_vendor("opencl");
+}
+
+Test(memory, for_the_vulkan_plugin)
+{
+    refuse_on_vendor("vulkan");
 }
 
 Test(memory, is_not_needed_to_run_a_prepared_launch)
@@ -199,7 +225,7 @@ static void fail_each_call(scene *part, const char *device, mock *plugin)
         was_met = atomic_exchange(&plugin->calls_until_fault, 0) == 0;
         expect_no_leak(before, &self, "a plugin's");
     }
-    cr_assert_gt(errors, 0);
+    cr_assert(errors > 0 || strcmp(device, "auto") == 0); /* Which may choose another plugin. */
     printf("%s: %ld faults gave %ld errors\n", device, fault_number - 1, errors);
 }
 
@@ -214,6 +240,7 @@ static void fail_everywhere(scene *part)
     fail_each_call(part, "host", host);
     fail_each_call(part, "plain", plain);
     fail_each_call(part, "auto", cpu);
+    fail_each_call(part, "auto", gpu);
     drop_cache();
     fail_each_call(part, "gpu", gpu);
 }

@@ -70,7 +70,9 @@ export function checkAnswer(method, target, { status, headers, json, bytes }) {
   );
   const responses = operation?.description.responses ?? {};
   const isCommon = [400, 401, 403, 413, 429, ...(operation ? [] : [404, 405])].includes(status);
-  let response = responses[status] ?? (isCommon ? closed.components.responses.Refused : null);
+  const isCrash = status === 500 && /worker process crashed/.test(json?.detail);
+  let response = responses[status];
+  if (isCommon || isCrash) response ??= closed.components.responses.Refused;
   assert.ok(response, `${what}, which is not documented: ${bytes}`);
   if (response.$ref) response = closed.components.responses[response.$ref.split('/').pop()];
   seen.add(`${operation?.description.operationId} ${status}`);

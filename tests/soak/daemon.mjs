@@ -12,11 +12,11 @@ import { device, endlessJob, example, smallJob, startDaemon, until } from '../re
  * @typedef {(daemon: Daemon, name: string) => Promise<unknown>} Action
  */
 
-const seconds = Number(process.env.SOAK_SECONDS ?? 600);
+const seconds = 600;
 const stages = 10;
-const warmingStages = 3;
-const clients = 3;
-const pauseMilliseconds = 60;
+const warmingStages = 5;
+const clients = 8;
+const actionMilliseconds = 320; // The least for each client, which keeps the load light.
 const killMilliseconds = 1500;
 const slackKibibytes = 1024;
 
@@ -70,7 +70,7 @@ async function ask(daemon, status, method, target, body) {
 const actions = [
   [20, (daemon) => runJob(daemon, smallJob, [5.5, 9])],
   [8, (daemon) => runJob(daemon, { pipeline: 'chain', args: { x: [1, 2, 3] } }, [4, 16, 36])],
-  [4, (daemon) => runJob(daemon, { ...smallJob, args: { a: 'wrong' } }, 'argument')],
+  [4, (daemon) => runJob(daemon, { ...smallJob, args: { x: [1], y: [1], a: 'a' } }, 'argument')],
   [4, (daemon) => runJob(daemon, { ...smallJob, global: 9 }, 'kernel')],
   [1, (daemon) => runJob(daemon, { ...endlessJob, timeout_seconds: 0.1 }, 'timeout')],
   [
@@ -126,10 +126,8 @@ const deck = actions.flatMap(([weight, action]) => Array(weight).fill(action));
  * @param {number} deadline
  */
 async function work(daemon, name, deadline) {
-  for (; Date.now() < deadline; await sleep(pauseMilliseconds)) {
-    await deck[random(deck.length)](daemon, name);
-    counts.actions++;
-  }
+  for (; Date.now() < deadline; counts.actions++)
+    await Promise.all([deck[random(deck.length)](daemon, name), sleep(actionMilliseconds)]);
 }
 
 /**

@@ -97,6 +97,8 @@ static void play_scenes(const char *device)
 Test(soak, a_million_launches_leave_the_process_flat)
 {
     require_cpu();
+    /* Or each thread's heap would keep as much as the largest block that it has freed. */
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
     OK(open_context());
     add = make_kernel(add_source);
     total = make_ints(ITEMS, 0);

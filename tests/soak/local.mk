@@ -7,10 +7,8 @@ CLEANFILES += %D%/launches
 %C%_launches_LDFLAGS = $(test_link_flags)
 %C%_launches_LDADD = $(scene_libs)
 
-SOAK_SECONDS = 600
 soak: all
 	$(MAKE) $(AM_MAKEFLAGS) tests/core/mock.la %D%/launches
 	%D%/launches
-	$(AM_V_at)$(AM_TESTS_ENVIRONMENT) SOAK_SECONDS=$(SOAK_SECONDS) \
-		$(srcdir)/tests/rest/run.sh ../soak/daemon.mjs
+	$(AM_V_at)$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/rest/run.sh ../soak/daemon.mjs
 endif

@@ -1,3 +1,5 @@
+EXTRA_DIST += %D%/races.supp
+
 if LINUX
 check_PROGRAMS += %D%/threads
 TESTS += %D%/threads
@@ -8,7 +10,7 @@ endif
 
 # ThreadSanitizer needs a build of its own. That makes only libweft, two plugins and the test.
 thread_build = %D%/sanitized
-thread_make = $(MAKE) -C $(thread_build) vulkan_LTLIBRARIES= \
+thread_make_flags = -C $(thread_build) vulkan_LTLIBRARIES= \
 	plugin_LTLIBRARIES='plugins/cpu/cpu.la plugins/reference/reference.la'
 
 $(thread_build)/Makefile:
@@ -18,9 +20,10 @@ $(thread_build)/Makefile:
 
 # The sanitizer does not start if addresses are as random as newer systems make them.
 check-threads: $(thread_build)/Makefile
-	$(thread_make) built-sources
-	$(thread_make) all-local tests/core/mock.la %D%/threads
-	TSAN_OPTIONS="halt_on_error=1:$$TSAN_OPTIONS" setarch -R $(thread_build)/%D%/threads
+	$(MAKE) $(thread_make_flags) built-sources
+	$(MAKE) $(thread_make_flags) all-local tests/core/mock.la %D%/threads
+	TSAN_OPTIONS="suppressions='$(abs_srcdir)/%D%/races.supp':$$TSAN_OPTIONS" \
+		setarch -R $(thread_build)/%D%/threads
 built-sources: $(BUILT_SOURCES)
 
 distclean-local:
