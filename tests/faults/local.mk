@@ -34,4 +34,5 @@ check-faults: all
 	$(AM_V_at)$(AM_TESTS_ENVIRONMENT) export ALL_FAULTS=1; %D%/sweeps && %D%/extremes
 endif
 
-EXTRA_DIST += %D%/full_disk.mjs %D%/full_disk.sh
+TESTS += %D%/named_tests.sh
+EXTRA_DIST += %D%/full_disk.mjs %D%/full_disk.sh %D%/named_tests.sh

@@ -44,8 +44,8 @@ static long block_count;
     X(posix_memalign)                                                                              \
     X(strdup)                                                                                      \
     X(strndup)                                                                                     \
-    X(vasprintf) X(fopen) X(open) X(mkostemp) X(opendir) X(mmap) X(mprotect) X(munmap)             \
-        X(pthread_create)
+    X(vasprintf)                                                                                   \
+    X(fopen) X(open) X(mkostemp) X(opendir) X(mmap) X(mprotect) X(munmap) X(pthread_create)
 #define DECLARE(name) __typeof__(name) *(name);
 #define FIND(name) original.name = (__typeof__(original.name))dlsym(RTLD_NEXT, #name);
 
