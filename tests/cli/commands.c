@@ -60,6 +60,7 @@ Test(commands, devices)
 
 Test(commands, plugins_lists_a_junk_file_even_if_its_name_is_not_utf8)
 {
+    SKIP_ON_WINDOWS("its names are UTF-16");
     expect_command("mkdir more && echo junk >more/j\xff.so", 0, "", "");
     expect_command("WEFT_PLUGIN_PATH=$PWD/more weft plugins", 0, "* failed */more/j*", "");
     expect_command("WEFT_PLUGIN_PATH=$PWD/more weft plugins --json | tr -d ' \\n'", 0,

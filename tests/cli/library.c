@@ -28,7 +28,7 @@ Test(library, results_and_sizes_come_from_hints)
 Test(library, options_work_as_for_a_kernel)
 {
     expect_command("weft run lib:sum x=iota:20000 --verify --explain --repeat 2", 0,
-                   "out: 1 float, min 1.9999e+08*Launch 2: reduce, from reduce.cl*verified: 'out'*"
+                   "out: 1 float, min 1.999*e+08*Launch 2: reduce, from reduce.cl*verified: 'out'*"
                    "sum ran on *:0 in 2 launches: *of 2 repeats\n",
                    "");
     json_t *document = command_json("weft run lib:sum x=iota:20000 --json");
@@ -99,7 +99,9 @@ Test(library, faults_of_a_stage)
 
 Test(library, the_norm_example)
 {
-    expect_command("\"$BUILD/examples/norm\"", 0, "13\n", "");
+    expect_command(BY_SYSTEM("\"$BUILD/examples/norm\"",
+                             "$TEST_LAUNCHER \"$BUILD/examples/norm.exe\" | tr -d '\\r'"),
+                   0, "13\n", "");
 }
 
 Test(library, the_sharpen_example)

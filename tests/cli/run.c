@@ -36,8 +36,6 @@ Test(run, reads_and_writes_files)
     expect_command("printf '1;2,5' >x.CSV; " SAXPY
                    "a=@data/scalar.npy x=@x.CSV y=like:x n=2" SHOW("y"),
                    0, "7\n17.5\n", "");
-    expect_command("ln -s /dev/stdin in.csv; seq 20000 | " KERNEL "add_amount x=@in.csv", 0,
-                   "x: 20000 int, min 2, max 20001, *", "");
     expect_command(KERNEL "copy_half in=0.1,2 out=like:in" SHOW("out"), 0, "0.099975586\n2\n", "");
     expect_command(SAXPY "a=1 x=@absent.npy y=like:x n=1", 1, "",
                    "*argument 'x': absent.npy: cannot open it: No such file*");
@@ -66,6 +64,13 @@ Test(run, a_locale_with_decimal_commas_changes_no_number)
         "a=0.5 x=@x.csv y=0.25, n=1 --json | grep mean; "
         "weft run chain.json --device " TEST_DEVICE " x=0.25," SHOW("y"),
         0, "1,0\n*mean 617.5\n*\"mean\": 617.5,\n0.25\n", "");
+}
+
+Test(run, reads_a_pipe)
+{
+    SKIP_ON_WINDOWS("there is no /dev/stdin");
+    expect_command("ln -s /dev/stdin in.csv; seq 20000 | " KERNEL "add_amount x=@in.csv", 0,
+                   "x: 20000 int, min 2, max 20001, *", "");
 }
 
 Test(run, structs_come_from_raw_bytes_or_records)
@@ -194,6 +199,7 @@ Test(run, outputs_are_checked_before_the_run)
 
 Test(run, outputs_keep_modes_and_follow_links)
 {
+    SKIP_ON_WINDOWS("Wine does not show the host's modes and links");
     expect_command("echo 1 >x.csv; chmod 640 x.csv; ln -s x.csv link.csv; mkdir sub; "
                    "ln -s ../new.csv sub/dangling.csv; umask 022; " KERNEL
                    "add_amount x=@link.csv --out x=link.csv --out x=sub/dangling.csv >/dev/null && "
@@ -212,8 +218,14 @@ Test(run, a_failure_changes_no_file)
                    1, "old\n", "*kernels.cl:*");
     expect_command(KERNEL "places out=zeros:4 --out out=old.csv >/dev/full" AFTERMATH, 1, "old\n",
                    "*standard output*");
-    /* The first output is within the limit on a file's size, and the second is not. */
-    expect_command("(ulimit -f 300; " KERNEL "add_amount x=zeros:50000 --device reference "
+}
+
+/* The first output is within the limit on a file's size, and the second is not. */
+Test(run, a_full_disk_changes_no_file)
+{
+    SKIP_ON_WINDOWS("a limit on the size of files kills a process of Wine");
+    expect_command("echo old >old.csv; (ulimit -f 300; " KERNEL
+                   "add_amount x=zeros:50000 --device reference "
                    "--out x=old.csv --out x=new.bin)" AFTERMATH,
                    1, "old\n", "*new.bin: cannot write it: File too large*");
 }

@@ -82,6 +82,7 @@ Test(conform, writes_sources_that_stand_alone)
 
 Test(conform, leaves_no_files)
 {
+    SKIP_ON_WINDOWS("Wine does not take its temporary folder from the host");
     expect_command("mkdir own && TMPDIR=$PWD/own WEFT_CACHE_DIR=$PWD/own/cache weft conform "
                    "--filter teardown/saved --filter memory/null >/dev/null && ls own",
                    0, "", "");

@@ -44,7 +44,7 @@ const char *scratch(const char *name)
 
 void write_file(const char *name, const void *data, size_t bytes)
 {
-    FILE *file = fopen(scratch(name), "wb");
+    FILE *file = BY_SYSTEM(fopen, open_utf8)(scratch(name), "wb");
     cr_assert(file && fwrite(data, 1, bytes, file) == bytes && fclose(file) == 0);
 }
 
@@ -67,7 +67,9 @@ void copy_library(const char *library, const char *name, size_t limit)
 mock *add_mock(const char *name)
 {
     char file_name[64];
-    (void)snprintf(file_name, sizeof file_name, "%s" MODULE, name);
+    /* The plugin's file has that name too, since Wine loads its own for any opencl.dll. */
+    const char *ending = strcmp(name, "opencl") == 0 ? BY_SYSTEM("", "-plugin") : "";
+    (void)snprintf(file_name, sizeof file_name, "%s%s" MODULE, name, ending);
     copy_library("mock", file_name, SIZE_MAX);
     void *library = dlopen(scratch(file_name), RTLD_NOW);
     cr_assert(library, "%s", dlerror());

@@ -24,7 +24,7 @@ static void end_line(const char *format, va_list values)
 void runner_fail(const char *file, int line, const char *condition, const char *format, ...)
 {
     has_failed = true;
-    fprintf(stderr, "[----] %s:%d: failed: %s%s", file, line, condition, *format ? "\n" : "");
+    fprintf(stderr, "[----] %s:%d: failed: %s", file, line, *format ? "" : condition);
     va_list values;
     va_start(values, format);
     end_line(format, values);

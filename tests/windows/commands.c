@@ -18,17 +18,17 @@ Test(windows, sources_includes_and_data_have_any_names)
                    0, "", "");
     expect_command("weft run " FOLDER "/ядро.cl --kernel add_amount -I" FOLDER "/头 x=@" FOLDER
                    "/入.csv --out x=" FOLDER "/出.csv >/dev/null && cat " FOLDER "/出.csv",
-                   0, "8,9\n", "");
+                   0, "8\n9\n", "");
     expect_command("cd " FOLDER " && weft check ядро.cl", 1, "", "ядро.cl:1:*é.h*");
 }
 
 Test(windows, plugins_and_the_cache_have_any_folders)
 {
     expect_command("mkdir " FOLDER " && cp " LIAR " " FOLDER, 0, "", "");
-    expect_command("export WEFT_PLUGIN_PATH=\"Z:/nowhere;Z:$PWD/" FOLDER "\" "
+    expect_command("export WEFT_PLUGIN_PATH=\"Z:$PWD/data;Z:$PWD/" FOLDER "\" "
                    "WEFT_CACHE_DIR=$PWD/" FOLDER "/кэш; weft plugins | grep ^liar && "
-                   "for i in 1 2; do " ADD "x=1, --device liar --explain; done",
-                   0, "liar * ready *" FOLDER "/liar.dll*[[]2]*[[]2]*from the cache*", "");
+                   "for i in 1 2; do " ADD "x=1, --device liar; done",
+                   0, "liar * ready *" FOLDER "/liar.dll*[[]2]*[[]2]*(cached)*", "");
     expect_command("find " FOLDER "/кэш -name '*.kernel' | wc -l", 0, "1\n", "");
 }
 

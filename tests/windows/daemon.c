@@ -54,7 +54,8 @@ Test(daemon, ctrl_break_reloads_and_ctrl_c_stops)
 {
     start_daemon();
     cr_assert_eq(platform_remove(STATE "/admin.token"), 0);
-    cr_assert(GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, daemon.dwProcessId));
+    cr_assert(GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, daemon.dwProcessId), "%lu",
+              GetLastError());
     wait_for_log("reloaded the tokens");
     cr_assert(platform_exists(STATE "/admin.token"));
 

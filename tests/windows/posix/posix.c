@@ -1,4 +1,4 @@
-/* The functions of this folder's headers. Paths are ASCII. */
+/* The functions of this folder's headers. Paths are ASCII, except for open_utf8(). */
 #include "tests/windows/posix/additions.h"
 
 #include <dirent.h>
@@ -89,6 +89,14 @@ char *mkdtemp(char *path)
         if (GetLastError() != ERROR_ALREADY_EXISTS)
             return NULL;
     }
+}
+
+FILE *open_utf8(const char *path, const char *mode)
+{
+    wchar_t wide_path[MAX_PATH], wide_mode[8];
+    bool is_converted = MultiByteToWideChar(CP_UTF8, 0, path, -1, wide_path, MAX_PATH) &&
+                        MultiByteToWideChar(CP_UTF8, 0, mode, -1, wide_mode, ARRAYSIZE(wide_mode));
+    return is_converted ? _wfopen(wide_path, wide_mode) : NULL;
 }
 
 int allow_everyone(const char *path)
