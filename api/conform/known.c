@@ -97,6 +97,16 @@ static bool known_exactly(const char *expression, weft_type type, double x, doub
     return false;
 }
 
+/* Far below 0 it underflows in every type, and MinGW's gives an infinity. */
+static long double gamma_of(long double x)
+{
+    if (x < 0 && x == floorl(x))
+        return NAN;
+    if (x < -1000)
+        return fmodl(floorl(x), 2) == 0 ? 0.0L : -0.0L;
+    return tgammal(x);
+}
+
 static bool known_closely(const char *expression, long double x, long double y, double *value)
 {
     const long double pi = acosl(-1);
@@ -134,7 +144,7 @@ static bool known_closely(const char *expression, long double x, long double y, 
     KNOWN("atanh(x)", atanhl(x));
     KNOWN("erf(x)", erfl(x));
     KNOWN("erfc(x)", erfcl(x));
-    KNOWN("tgamma(x)", x < 0 && x == floorl(x) ? NAN : tgammal(x));
+    KNOWN("tgamma(x)", gamma_of(x));
     return false;
 }
 
