@@ -8,16 +8,17 @@ static const struct {
     double least, most;
     bool is_whole, only_grows;
 } sensible[] = {
-    [WEFT_SENSOR_UTILIZATION] = {0, 1},
+    [WEFT_SENSOR_UTILIZATION] = {.least = 0, .most = 1},
     [WEFT_SENSOR_MEMORY_USED] = {0, 0x1p50, .is_whole = true},
     [WEFT_SENSOR_MEMORY_TOTAL] = {0x1p20, 0x1p50, .is_whole = true},
-    [WEFT_SENSOR_TEMPERATURE] = {-200, 200},
-    [WEFT_SENSOR_POWER] = {0, 1e4},
-    [WEFT_SENSOR_POWER_LIMIT] = {0.1, 1e5},
+    [WEFT_SENSOR_TEMPERATURE] = {.least = -200, .most = 200},
+    [WEFT_SENSOR_POWER] = {.least = 0, .most = 1e4},
+    [WEFT_SENSOR_POWER_LIMIT] = {.least = 0.1, .most = 1e5},
     [WEFT_SENSOR_ENERGY] = {0, 1e13, .only_grows = true},
-    [WEFT_SENSOR_CORE_CLOCK] = {0, 1e11},
-    [WEFT_SENSOR_MEMORY_CLOCK] = {0, 1e11},
-    [WEFT_SENSOR_FAN] = {0, 2}, /* Full speed may be a limit on noise, which heat overrides. */
+    [WEFT_SENSOR_CORE_CLOCK] = {.least = 0, .most = 1e11},
+    [WEFT_SENSOR_MEMORY_CLOCK] = {.least = 0, .most = 1e11},
+    /* Full speed may be a limit on noise, which heat overrides. */
+    [WEFT_SENSOR_FAN] = {.least = 0, .most = 2},
     [WEFT_SENSOR_THROTTLED] = {0, 1, .is_whole = true},
     [WEFT_SENSOR_ECC_CORRECTED] = {0, 0x1p53, .is_whole = true, .only_grows = true},
     [WEFT_SENSOR_ECC_UNCORRECTED] = {0, 0x1p53, .is_whole = true, .only_grows = true},

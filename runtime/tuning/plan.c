@@ -275,7 +275,8 @@ static weft_status guide(weft_plan *plan)
     guided_plan *g = malloc(sizeof *g);
     if (!g)
         return FAIL_MEMORY();
-    *g = (guided_plan){{note_change, run, explain, close_guide}, plan, .placement = {&placed, t}};
+    *g = (guided_plan){
+        {note_change, run, explain, close_guide}, plan, .placement = {.kind = &placed, .tuner = t}};
     plan->guide = &g->guide;
     return placement_choose(&g->placement);
 }

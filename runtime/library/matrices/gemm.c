@@ -8,9 +8,9 @@ enum { A, B, C, M, N, K, ALPHA, BETA, TRANSPOSE_A, TRANSPOSE_B, BATCHES };
 static const char *const answers[] = {"no", "yes", NULL};
 
 const routine_parameter gemm_parameters[] = {
-    [A] = {"a", ROUTINE_INPUT, ROUTINE_FIRST_TYPE},
-    [B] = {"b", ROUTINE_INPUT, ROUTINE_FIRST_TYPE},
-    [C] = {"c", ROUTINE_UPDATE, ROUTINE_SECOND_TYPE, "zeros:(batches)x(m)x(n)"},
+    [A] = {"a", ROUTINE_INPUT, .type = ROUTINE_FIRST_TYPE},
+    [B] = {"b", ROUTINE_INPUT, .type = ROUTINE_FIRST_TYPE},
+    [C] = {"c", ROUTINE_UPDATE, ROUTINE_SECOND_TYPE, .hint = "zeros:(batches)x(m)x(n)"},
     [M] = {"m", ROUTINE_SIZE, .hint = "(transpose_a?a.width:a.height)", .usual = 1024},
     [N] = {"n", ROUTINE_SIZE, .hint = "(transpose_b?b.height:b.width)", .usual = 1024},
     [K] = {"k", ROUTINE_SIZE, .hint = "(transpose_a?a.height:a.width)", .usual = 1024},
