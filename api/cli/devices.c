@@ -28,7 +28,7 @@ static void print_route(const weft_device *device, int indent)
 
 static void print_device(const weft_device *device)
 {
-    printf("%-14s%s\n", device->id, device->name);
+    printf("%-13s %s\n", device->id, device->name);
     printf("  kind        %s%s", view_device_kind_name(device->kind),
            device->is_software ? " (software)" : "");
     if (device->compute_units)
@@ -111,7 +111,7 @@ static const char *find_common_reason(const weft_sample *sample)
 
 static void print_sample(const weft_sample *sample)
 {
-    printf("%-14s%s\n", sample->device->id, sample->device->name);
+    printf("%-13s %s\n", sample->device->id, sample->device->name);
     const char *reason = find_common_reason(sample);
     if (reason) {
         printf("  %s: %s\n", *sample->fault ? "down" : "no readings", reason);

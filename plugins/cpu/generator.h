@@ -8,7 +8,8 @@
 
 #define CPU_GENERATOR_FILE "cpu/llvm" PLATFORM_MODULE_SUFFIX
 #define CPU_GENERATOR_ADVICE                                                                       \
-    "install it (Debian: weft-backend-cpu-llvm), or build Weft again with LLVM 19 or newer"
+    PLATFORM_PICK("install it (Debian: weft-backend-cpu-llvm), or ", "", "")                       \
+    "build Weft again with LLVM 19 or newer"
 
 enum { CPU_MAX_BINDINGS = 1024 };
 

@@ -10,7 +10,10 @@
 
 #define HIP_5 PLATFORM_PICK("libamdhip64.so.5", "libamdhip64.5.dylib", "amdhip64.dll")
 #define HIP_6 PLATFORM_PICK("libamdhip64.so.6", "libamdhip64.6.dylib", "amdhip64_6.dll")
-#define INSTALL_HIP "install HIP 5 or 6 (AMD's package hip-runtime-amd, or Debian's libamdhip64-5)"
+#define HIP_PACKAGES "AMD's package hip-runtime-amd, or Debian's libamdhip64-5"
+#define INSTALL_HIP                                                                                \
+    "install HIP 5 or 6 (" PLATFORM_PICK(HIP_PACKAGES, "AMD has none for macOS",                   \
+                                         "AMD's HIP SDK") ")"
 
 enum { MAX_PROPERTY_BYTES = 2048 };
 
