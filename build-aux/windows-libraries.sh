@@ -117,6 +117,7 @@ copy_runtime() {
 mkdir -p "$prefix"/{bin,built,include,lib/pkgconfig} "$licences"
 copy_runtime libgcc_s_seh-1.dll gcc-mingw-w64-base
 copy_runtime libwinpthread-1.dll mingw-w64-common
+copy_runtime libquadmath-0.dll gcc-mingw-w64-base # For tests.
 # The opencl plugin needs only headers, which are the same for every system.
 [[ -d $prefix/include/CL ]] || cp -R /usr/include/CL "$prefix/include"
 describe OpenCL-Headers 3.0 ''

@@ -1,10 +1,10 @@
 noinst_PROGRAMS += %D%/devices %D%/norm %D%/vector_add
 %C%_devices_LDADD = libweft.la
-%C%_devices_LDFLAGS = -no-install
+%C%_devices_LDFLAGS = $(test_link_flags)
 %C%_norm_LDADD = libweft.la -lm
-%C%_norm_LDFLAGS = -no-install
+%C%_norm_LDFLAGS = $(test_link_flags)
 %C%_vector_add_LDADD = libweft.la
-%C%_vector_add_LDFLAGS = -no-install
+%C%_vector_add_LDFLAGS = $(test_link_flags)
 
 # They are installed beside the manual, which links to them. Those in folders of their own are built
 # against an installed Weft.

@@ -91,6 +91,8 @@ Test(commands, emit)
     expect_command("weft emit saxpy.cl --device reference --json", 0,
                    "*\"name\": \"saxpy\",*\"source\": \"*saxpy*", "");
     expect_command("weft emit saxpy.cl --target ir --device reference", 0, "*saxpy*", "*notice*");
+    expect_command("for t in hip hlsl msl; do weft emit saxpy.cl --target $t || exit; done", 0,
+                   "*__global__ void *saxpy(*numthreads(*kernel void weft_saxpy(*", "");
     expect_command("weft emit saxpy.cl", 2, "", "*--target*--device*");
     expect_command("weft emit chain.json --target c", 2, "", "*a file of kernels, not chain.json*");
     expect_command("weft compile chain.json -o k", 2, "", "*a file of kernels, not chain.json*");

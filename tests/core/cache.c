@@ -186,10 +186,14 @@ Test(cache, the_least_recently_used_go_when_it_is_full)
     };
     cr_assert_not(hits());
     cr_assert(hits());
+    unsigned kept = 0;
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        cr_assert_eq(access(paths[i], F_OK) == 0, i < 3, "%s", paths[i]);
+        kept |= (unsigned)(access(paths[i], F_OK) == 0) << i;
         free(paths[i]);
     }
+    cr_assert(__builtin_popcount(kept) == 3 && kept & 4, "%#x", kept);
+    SKIP_ON_WINDOWS("Wine reads each file that it opens, which loses the time of its last use");
+    cr_assert_eq(kept, 7);
 }
 
 Test(cache, a_changed_plugin_misses)

@@ -15,3 +15,7 @@ if HAVE_LLVM
 endif
 %C%_built_ins_LDFLAGS = $(test_link_flags)
 %C%_built_ins_LDADD = libweft.la $(CRITERION_LIBS) -lm
+if WINDOWS
+%C%_built_ins_CPPFLAGS += -include $(srcdir)/tests/windows/true_math.h
+%C%_built_ins_LDADD += -lquadmath
+endif

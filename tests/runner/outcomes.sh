@@ -10,7 +10,8 @@ run() {
 }
 
 actual=$({ run && run --filter '*/p?ss'; } | tr -d '\r' |
-    sed -n -e 's/, with status.*//' -e '/^\[----\]/d' -e '/^\[\|^[a-z 0-9]*$/p' | grep .)
+    sed -n -e 's/, with status.*//' -e 's/^\[----\].*: \(the number\)/\1/' -e '/^\[----\]/d' \
+        -e '/^\[\|^[a-z 0-9]*$/p' | grep .)
 expected='the number 7
 fini
 [FAIL] ends::assertion

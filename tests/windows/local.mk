@@ -1,4 +1,4 @@
-EXTRA_DIST += %D%/launch.in %D%/unpack.sh
+EXTRA_DIST += %D%/launch.in %D%/true_math.h %D%/unpack.sh
 
 if WINDOWS
 # The POSIX functions that tests use.
