@@ -7,3 +7,4 @@ endif
 %C%_platform_CPPFLAGS = $(test_cpp_flags)
 %C%_platform_LDFLAGS = $(test_link_flags)
 %C%_platform_LDADD = platform/libplatform.la $(CRITERION_LIBS) -lm
+EXTRA_DIST += %D%/macos.sh
