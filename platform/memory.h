@@ -18,7 +18,7 @@ void platform_free_aligned(void *memory);
 
 size_t platform_page_bytes(void);
 
-/* Writable pages of zeros. */
+/* Writable pages of zeros, or NULL with errno set. */
 void *platform_map(size_t bytes);
 
 /* The same between two inaccessible fences. Both sizes are whole pages, and the result is the start

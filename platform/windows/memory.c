@@ -15,15 +15,23 @@ size_t platform_page_bytes(void)
     return system.dwPageSize;
 }
 
+static void *map(void *at, size_t bytes, DWORD kind, DWORD access)
+{
+    void *pages = VirtualAlloc(at, bytes, kind, access);
+    if (!pages)
+        errno = ENOMEM;
+    return pages;
+}
+
 void *platform_map(size_t bytes)
 {
-    return VirtualAlloc(NULL, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    return map(NULL, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }
 
 void *platform_map_fenced(size_t bytes, size_t fence_bytes)
 {
-    char *pages = VirtualAlloc(NULL, bytes + 2 * fence_bytes, MEM_RESERVE, PAGE_NOACCESS);
-    if (!pages || !bytes || VirtualAlloc(pages + fence_bytes, bytes, MEM_COMMIT, PAGE_READWRITE))
+    char *pages = map(NULL, bytes + 2 * fence_bytes, MEM_RESERVE, PAGE_NOACCESS);
+    if (!pages || !bytes || map(pages + fence_bytes, bytes, MEM_COMMIT, PAGE_READWRITE))
         return pages;
     VirtualFree(pages, 0, MEM_RELEASE);
     return NULL;
