@@ -168,7 +168,7 @@ test('plugins that crash or hang in their probe fail alone', async (t) => {
   for (const mode of ['crash-load', 'crash-open', 'hang-load', 'hang-open', 'crash-in-company'])
     setPlugin(folder, mode, mode);
   fs.writeFileSync(`${folder}/plugins/text${moduleSuffix}`, 'not a library');
-  const flags = ['--allow-jobs', '--workers=1', '--probe-seconds=8'];
+  const flags = ['--allow-jobs', '--workers=1', `--probe-seconds=${underWine ? 30 : 8}`];
   const daemon = await startDaemon(t, { folder, flags, early: true });
   await daemon.get('/healthz');
   assert.match(await daemon.metrics(), /^weft_/m);

@@ -32,8 +32,6 @@ static void wait_for_log(const char *words)
     }
 }
 
-/* The test joins the daemon's console, so that it can press keys there. Wine sends them only to a
- * group. */
 static void start_daemon(void)
 {
     HANDLE log = CreateFileA("log", FILE_APPEND_DATA, FILE_SHARE_READ,
@@ -43,24 +41,30 @@ static void start_daemon(void)
         .cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES, .hStdOutput = log, .hStdError = log};
     char command[] = "weftd --listen 127.0.0.1:0 --state-dir " STATE;
     cr_assert(CreateProcessA(TEST_BUILD_DIR "/api/.libs/weftd.exe", command, NULL, NULL, TRUE,
-                             CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP, NULL, NULL, &startup,
-                             &daemon));
+                             CREATE_NO_WINDOW, NULL, NULL, &startup, &daemon));
     wait_for_log("listening on");
-    FreeConsole();
-    cr_assert(AttachConsole(daemon.dwProcessId));
+}
+
+/* Starts the thread that a console would, since Wine 8's console cannot send Ctrl+Break. */
+static void press(DWORD event)
+{
+    FARPROC routine = GetProcAddress(GetModuleHandleA("kernel32.dll"), "CtrlRoutine");
+    cr_assert(routine);
+    cr_assert(CreateRemoteThread(daemon.hProcess, NULL, 0,
+                                 (LPTHREAD_START_ROUTINE)(void (*)(void))routine,
+                                 (void *)(uintptr_t)event, 0, NULL));
 }
 
 Test(daemon, ctrl_break_reloads_and_ctrl_c_stops)
 {
     start_daemon();
     cr_assert_eq(platform_remove(STATE "/admin.token"), 0);
-    cr_assert(GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, daemon.dwProcessId), "%lu",
-              GetLastError());
+    press(CTRL_BREAK_EVENT);
     wait_for_log("reloaded the tokens");
     cr_assert(platform_exists(STATE "/admin.token"));
 
     DWORD status = 1;
-    cr_assert(GenerateConsoleCtrlEvent(CTRL_C_EVENT, daemon.dwProcessId));
+    press(CTRL_C_EVENT);
     WaitForSingleObject(daemon.hProcess, INFINITE);
     cr_assert(GetExitCodeProcess(daemon.hProcess, &status) && status == 0);
 }
