@@ -69,7 +69,8 @@ export function checkAnswer(method, target, { status, headers, json, bytes }) {
     (each) => each.method === method && each.pattern.test(target.split('?')[0]),
   );
   const responses = operation?.description.responses ?? {};
-  const isCommon = [400, 401, 403, 413, 429, ...(operation ? [] : [404, 405])].includes(status);
+  const common = [400, 401, 403, 413, 429, 503, ...(operation ? [] : [404, 405])];
+  const isCommon = common.includes(status);
   const isCrash = status === 500 && /worker process crashed/.test(json?.detail);
   let response = responses[status];
   if (isCommon || isCrash) response ??= closed.components.responses.Refused;
