@@ -1,4 +1,4 @@
-installed_tests = %D%/builds.sh %D%/docs.sh %D%/mpi.sh %D%/plugin.sh
+installed_tests = %D%/builds.sh %D%/mpi.sh %D%/plugin.sh
 EXTRA_DIST += $(installed_tests) %D%/installed.sh
 
 if LINUX

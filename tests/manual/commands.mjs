@@ -15,6 +15,7 @@ export const rewrites = [
   [/^sudo systemd-sysusers/, 'run_by packaging/debian/control installsysusers'],
   [/^sudo make install$/, `run_by tests/kit/plugin.sh '"$MAKE" install'`],
   [/^WEFT_SWEEP_POINTS=.* 'reals\/\*cpu'$/, "run_by tests/prelude/reals.c 'bounds_on_cpu)'"],
+  [/^weft (conform --device directcompute)$/, "run_by tests/directcompute/conform.sh '$1'"],
   [/^WEFT_DEVICE=rank mpirun .*/, 'run_by tests/kit/mpi.sh mpirun'],
   [/^promtool query instant .* (\w+)$/, 'run_by tests/sensors/scrape.sh "promtool query" $1'],
 

@@ -11,6 +11,11 @@ extend-surface: all
 
 if HAVE_LLVM
 if !SANITIZERS
+TESTS += %D%/pages.sh
+# Through a variable, or Automake would leave out its own rule for the log.
+pages_log = %D%/pages.sh.log
+$(pages_log): tests/kit/installed.tar
+
 # For example: make check-manual PAGES='README.md docs/daemon.md'
 check-manual: all
 	@$(MAKE) $(AM_MAKEFLAGS) tests/kit/installed.tar tests/differential/compare
