@@ -24,5 +24,5 @@ make_input signals.npy float2 4x64
 for name in a b x; do make_input $name.npy float 32x32; done
 for name in inputs weights; do make_input $name.npy half 8x32; done
 
-export CC=cc TEST_ROOT="$root" TEST_BIN="$bin"
-"$TEST_SOURCE_DIR/tests/rest/run.sh" ../manual/samples.mjs "$@"
+export CC=cc TEST_ROOT="$root" TEST_BIN="$bin" TEST_PAGES="$*"
+"$TEST_SOURCE_DIR/tests/rest/run.sh" ../manual/samples.mjs

@@ -73,7 +73,8 @@ function scriptFor({ blocks }) {
   ]).join('\n');
 }
 
-const named = process.argv.slice(2);
+const named = process.env.TEST_PAGES?.match(/\S+/g) ?? [];
+for (const each of named) assert.ok(pages.some(({ name }) => name === each), `no page ${each}`);
 const chosen = pages.filter(
   ({ name, blocks }) => blocks.length > 0 && (named.length === 0 || named.includes(name)));
 
