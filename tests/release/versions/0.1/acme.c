@@ -1,35 +1,26 @@
 /* A whole Weft backend for Linux, to copy as the start of your own.
  *
- * The Acme accelerator is played by this machine: its toolchain is `cc`, its cores are threads, its
- * memory is the heap, and its sensors are the kernel's. Weft does all that concerns OpenCL C, and
- * hands over plain C in which one call runs one work-group. */
+ * The Acme accelerator is played by this machine: its toolchain is `cc`, its one core is the
+ * calling thread, and its memory is the heap. Weft does all that concerns OpenCL C, and hands over
+ * plain C in which one call runs one work-group. */
 #define _GNU_SOURCE 1
 #include <weft/plugin.h>
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <fenv.h>
-#include <pthread.h>
-#include <spawn.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #define OUT_OF_MEMORY(error) weft_plugin_fail(error, WEFT_ERROR_MEMORY, "out of memory")
 #define TEMPORARY_FILE "/tmp/acme-XXXXXX"
 
-enum { MAX_CORES = 8, MAX_BINDINGS = 64, ALIGNMENT = 128 };
-
-struct weft_plugin_device {
-    uint32_t cores;
-};
+enum { MAX_BINDINGS = 64, ALIGNMENT = 128 };
 
 /* All state hangs from the driver, since each of a process's contexts opens one of its own. */
 struct weft_plugin_driver {
-    weft_plugin_device device;
     weft_device_description description;
     char compiler_version[256];
 };
@@ -62,33 +53,14 @@ static const weft_target target = {
 
 /* ---- The toolchain ---- */
 
-/* Runs a program on `input`, and leaves in `output` the start of all that it prints. */
-static bool run(char *const command[], const char *input, char *output, size_t output_bytes)
+/* Leaves in `output` the start of all that `cc` prints. No user's text is in the arguments. */
+static bool run_compiler(const char *arguments, char *output, size_t output_bytes)
 {
-    FILE *in = tmpfile(), *out = tmpfile();
-    int status = -1;
-    posix_spawn_file_actions_t actions;
-    if (in && out && fputs(input, in) >= 0 && fseek(in, 0, SEEK_SET) == 0 &&
-        posix_spawn_file_actions_init(&actions) == 0) {
-        pid_t child;
-        posix_spawn_file_actions_adddup2(&actions, fileno(in), STDIN_FILENO);
-        posix_spawn_file_actions_adddup2(&actions, fileno(out), STDOUT_FILENO);
-        posix_spawn_file_actions_adddup2(&actions, fileno(out), STDERR_FILENO);
-        errno = posix_spawnp(&child, command[0], &actions, NULL, command, environ);
-        if (!errno)
-            TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-        posix_spawn_file_actions_destroy(&actions);
-    }
-    ssize_t printed = status == -1 ? -1 : pread(fileno(out), output, output_bytes - 1, 0);
-    if (printed < 0)
-        (void)snprintf(output, output_bytes, "cannot run %s: %m", command[0]);
-    else
-        output[printed] = '\0';
-    if (in)
-        (void)fclose(in);
-    if (out)
-        (void)fclose(out);
-    return status == 0;
+    char command[256];
+    (void)snprintf(command, sizeof command, "cc %s 2>&1", arguments);
+    FILE *printed = popen(command, "re");
+    output[printed ? fread(output, 1, output_bytes - 1, printed) : 0] = '\0';
+    return printed && pclose(printed) == 0;
 }
 
 /* Fills in the name's XXXXXX. */
@@ -107,15 +79,14 @@ static weft_status create_file(char *path, const void *data, size_t bytes, weft_
 static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver **driver,
                                uint32_t *device_count, weft_plugin_error *error)
 {
+    (void)host;
     char version[sizeof(*driver)->compiler_version];
-    if (!run((char *[]){"cc", "--version", NULL}, "", version, sizeof version))
+    if (!run_compiler("--version", version, sizeof version))
         return weft_plugin_fail(error, WEFT_ERROR_UNSUPPORTED, "install a C compiler: %s", version);
     weft_plugin_driver *made = calloc(1, sizeof *made);
     if (!made)
         return OUT_OF_MEMORY(error);
     memcpy(made->compiler_version, version, strcspn(version, "\n"));
-    uint32_t cores = host->threads ? host->threads : (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
-    made->device.cores = cores < MAX_CORES ? cores : MAX_CORES;
     uint64_t memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     made->description = (weft_device_description){
         .size = sizeof made->description,
@@ -123,7 +94,7 @@ static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver 
         .driver = made->compiler_version, /* So another compiler does not get this one's cache. */
         .kind = WEFT_DEVICE_ACCELERATOR,
         .is_software = true, /* Leave this out for hardware, and "auto" and "rank" will take it. */
-        .compute_units = made->device.cores,
+        .compute_units = 1,
         .memory_bytes = memory_bytes,
         .max_buffer_bytes = memory_bytes / 4,
         .target = &target,
@@ -149,7 +120,7 @@ static weft_status device_open(weft_plugin_driver *driver, uint32_t index,
                                weft_plugin_device **device, weft_plugin_error *error)
 {
     (void)index, (void)error;
-    *device = &driver->device;
+    *device = (weft_plugin_device *)driver; /* A handle is any pointer that you like. */
     return WEFT_OK;
 }
 
@@ -239,15 +210,18 @@ static weft_status kernel_compile(weft_plugin_device *device, const weft_compile
                                   weft_plugin_kernel **kernel, weft_plugin_error *error)
 {
     (void)device;
-    char path[] = TEMPORARY_FILE;
-    char *command[] = {"cc", "-std=c11", "-O2", "-shared", "-fPIC", "-o",
-                       path, "-xc",      "-",   "-lm",     NULL};
-    weft_status status = create_file(path, "", 0, error);
+    char source[] = TEMPORARY_FILE, library[] = TEMPORARY_FILE, arguments[128];
+    weft_status status = create_file(source, request->source, request->source_bytes, error);
     if (status == WEFT_OK)
-        status = run(command, request->source, error->message, sizeof error->message)
-                     ? open_library(path, request, kernel, error)
+        status = create_file(library, "", 0, error);
+    (void)snprintf(arguments, sizeof arguments, "-std=c11 -O2 -w -shared -fPIC -xc %s -o %s -lm",
+                   source, library);
+    if (status == WEFT_OK)
+        status = run_compiler(arguments, error->message, sizeof error->message)
+                     ? open_library(library, request, kernel, error)
                      : WEFT_ERROR_DEVICE;
-    unlink(path);
+    unlink(source);
+    unlink(library);
     return status;
 }
 
@@ -276,82 +250,42 @@ static weft_status kernel_load(weft_plugin_device *device, const weft_compile_re
 
 /* ---- Dispatch. With no queue slots it may block, and Weft supplies the thread for that. ---- */
 
-typedef struct job {
-    const weft_dispatch *work;
-    void *bindings[MAX_BINDINGS];
-    uint64_t group_count;
-    atomic_uint_fast64_t next_group;
-} job;
-
-/* One core: takes groups until none is left. Without scratch it leaves them to the others. */
-static void *run_groups(void *data)
-{
-    job *shared = data;
-    const weft_dispatch *work = shared->work;
-    const uint32_t *count = work->group_count;
-    void *scratch;
-    if (posix_memalign(&scratch, ALIGNMENT, work->kernel->scratch_bytes))
-        return NULL;
-    fesetenv(FE_DFL_ENV); /* The application may round otherwise, or flush subnormals. */
-    for (uint64_t i = shared->next_group++; i < shared->group_count; i = shared->next_group++) {
-        uint32_t group[3] = {i % count[0], i / count[0] % count[1], i / count[0] / count[1]};
-        work->kernel->run_group(shared->bindings, work->constants, group, scratch);
-    }
-    free(scratch);
-    return NULL;
-}
-
 static weft_status dispatch(weft_plugin_device *device, weft_plugin_queue *queue,
                             const weft_dispatch *work, weft_plugin_error *error)
 {
-    (void)queue;
-    const uint32_t *count = work->group_count;
-    job shared = {.work = work, .group_count = (uint64_t)count[0] * count[1] * count[2]};
+    (void)device, (void)queue;
+    void *bindings[MAX_BINDINGS], *scratch;
     for (uint32_t i = 0; i < work->kernel->binding_count; i++)
-        shared.bindings[i] = address_of(&work->bindings[i]);
-    pthread_t threads[MAX_CORES];
-    uint32_t started = 0;
-    while (started < device->cores && started < shared.group_count &&
-           pthread_create(&threads[started], NULL, run_groups, &shared) == 0)
-        started++;
-    while (started)
-        pthread_join(threads[--started], NULL);
-    return shared.next_group ? WEFT_OK : OUT_OF_MEMORY(error);
+        bindings[i] = address_of(&work->bindings[i]);
+    if (posix_memalign(&scratch, ALIGNMENT, work->kernel->scratch_bytes))
+        return OUT_OF_MEMORY(error);
+    fenv_t saved; /* The application may round otherwise, or flush subnormals. */
+    fegetenv(&saved);
+    fesetenv(FE_DFL_ENV);
+    for (uint32_t z = 0; z < work->group_count[2]; z++)
+        for (uint32_t y = 0; y < work->group_count[1]; y++)
+            for (uint32_t x = 0; x < work->group_count[0]; x++)
+                work->kernel->run_group(bindings, work->constants, (uint32_t[]){x, y, z}, scratch);
+    fesetenv(&saved);
+    free(scratch);
+    return WEFT_OK;
 }
 
 /* ---- Sensors. weftd reads them in a process that runs no kernels, so ask the system. ---- */
-
-/* The number after `label` at the start of a line, or -1. */
-static double read_number(const char *path, const char *label)
-{
-    FILE *file = fopen(path, "re");
-    char line[256];
-    double number = -1;
-    while (file && number < 0 && fgets(line, sizeof line, file))
-        if (strncmp(line, label, strlen(label)) == 0)
-            number = (double)strtoll(line + strlen(label), NULL, 10);
-    if (file)
-        (void)fclose(file);
-    return number;
-}
 
 static weft_status device_sense(weft_plugin_driver *driver, uint32_t index, weft_sensor_sink *sink,
                                 weft_plugin_error *error)
 {
     (void)driver, (void)index;
-    const char *memory = "/proc/meminfo";
-    double total = read_number(memory, "MemTotal:"), spare = read_number(memory, "MemAvailable:");
-    if (total < 0 || spare < 0)
-        return weft_plugin_fail(error, WEFT_ERROR_DEVICE, "%s cannot be read", memory);
-    sink->known(sink, WEFT_SENSOR_MEMORY_TOTAL, 1024 * total, memory);
-    sink->known(sink, WEFT_SENSOR_MEMORY_USED, 1024 * (total - spare), memory);
-
-    const char *clock = "/sys/devices/system/cpu/cpu0/cpufreq/scaling_cur_freq";
-    double kilohertz = read_number(clock, "");
-    if (kilohertz > 0)
-        sink->known(sink, WEFT_SENSOR_CORE_CLOCK, 1000 * kilohertz, clock);
-    else /* A reason, and never a made-up 0. */
-        sink->unknown(sink, WEFT_SENSOR_CORE_CLOCK, "the kernel has no cpufreq driver");
+    struct sysinfo system;
+    if (sysinfo(&system) != 0)
+        return weft_plugin_fail(error, WEFT_ERROR_DEVICE, "sysinfo fails: %m");
+    double total = (double)system.totalram * system.mem_unit;
+    double spare = (double)system.freeram * system.mem_unit;
+    sink->known(sink, WEFT_SENSOR_MEMORY_TOTAL, total, "sysinfo");
+    sink->known(sink, WEFT_SENSOR_MEMORY_USED, total - spare, "sysinfo");
+    /* A reason, and never a made-up 0. */
+    sink->unknown(sink, WEFT_SENSOR_TEMPERATURE, "this model has no thermometer");
     return WEFT_OK;
 }
 
