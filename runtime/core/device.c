@@ -4,6 +4,7 @@
 #include "compiler/compiler.h"
 #include "platform/clock.h"
 #include "platform/environment.h"
+#include "platform/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,25 +124,40 @@ static weft_status claim_backend(const weft_context *context, plugin *wanted)
                             "before using Weft, or start a new program");
 }
 
-/* Only a lack of memory is an error: it may pass, and must not send work to a worse device for the
- * rest of the context's life. */
+static weft_status open_driver(const weft_context *context, plugin *wanted)
+{
+    uint32_t count = 0;
+    weft_plugin_fail(&wanted->reason, WEFT_OK, "its driver did not start");
+    TRY(claim_backend(context, wanted));
+    TRY(wanted->slots.driver_open(&wanted->host, &wanted->driver, &count, &wanted->reason));
+    weft_status status = describe_all(context, wanted, count);
+    if (status != WEFT_OK)
+        wanted->slots.driver_close(wanted->driver);
+    return status;
+}
+
+static bool has_spare_memory(void)
+{
+    enum { BYTES = 16 << 20 };
+    void *pages = platform_map(BYTES);
+    if (pages)
+        platform_unmap(pages, BYTES);
+    return pages != NULL;
+}
+
+/* Only the process's lack of memory is an error: it may pass, and must not send work to a worse
+ * device for the rest of the context's life. A driver that asks twice for memory that is there has
+ * failed, and must not hide the others. */
 weft_status plugin_start(weft_context *context, plugin *wanted)
 {
     if (wanted->started)
         return WEFT_OK;
     plugin_trace(wanted);
-    uint32_t count = 0;
     double began = platform_seconds();
-    weft_plugin_fail(&wanted->reason, WEFT_OK, "its driver did not start");
-    weft_status status = claim_backend(context, wanted);
-    if (status == WEFT_OK)
-        status = wanted->slots.driver_open(&wanted->host, &wanted->driver, &count, &wanted->reason);
-    if (status == WEFT_OK) {
-        status = describe_all(context, wanted, count);
-        if (status != WEFT_OK)
-            wanted->slots.driver_close(wanted->driver);
-    }
+    weft_status status = open_driver(context, wanted);
     if (status == WEFT_ERROR_MEMORY)
+        status = open_driver(context, wanted);
+    if (status == WEFT_ERROR_MEMORY && !has_spare_memory())
         return FAIL(status, "cannot start the plugin '%s': %s", wanted->info.name,
                     wanted->info.reason);
     wanted->started = true;

@@ -102,6 +102,13 @@ Test(context, a_newer_plugin_may_have_longer_structs)
     OK(weft_launch_run(make_add(make_queue("gpu"), make_ints(4, 0), 1)));
 }
 
+Test(context, a_driver_that_always_lacks_memory_hides_no_other)
+{
+    gpu->open_status = WEFT_ERROR_MEMORY;
+    expect_plugin("gpu" MODULE, WEFT_PLUGIN_FAILED, "install the mock driver");
+    expect_plugin("host" MODULE, WEFT_PLUGIN_READY, "");
+}
+
 Test(context, a_driver_that_does_not_start_says_why)
 {
     gpu->open_status = WEFT_ERROR_UNSUPPORTED;
