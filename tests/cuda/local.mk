@@ -42,7 +42,8 @@ $(cuda_toolkit_log): %D%/conform.sh.log
 
 # The long run, which needs the toolkit. For example: make cuda-check CUDA_SEEDS=500
 CUDA_SEEDS = 100
-cuda-check: all %D%/driver.la %D%/nvrtc.la tests/sensors/nvml.la %D%/translate$(EXEEXT) \
+cuda-check: all
+	@$(MAKE) $(AM_MAKEFLAGS) %D%/driver.la %D%/nvrtc.la tests/sensors/nvml.la %D%/translate$(EXEEXT) \
 		tests/differential/compare$(EXEEXT)
 	CUDA_SEEDS=$(CUDA_SEEDS) $(srcdir)/%D%/conform.sh
 	PTXAS='$(CUDA_HOME)/bin/ptxas' $(srcdir)/%D%/toolkit.sh

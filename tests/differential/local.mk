@@ -25,7 +25,8 @@ CLEANFILES += seed-*.cl
 # The long run. For example: make differential FIRST_SEED=20000 SEEDS=5000 JOBS=8
 FIRST_SEED = 0
 SEEDS = 20000
-differential: all %D%/compare$(EXEEXT)
+differential: all
+	@$(MAKE) $(AM_MAKEFLAGS) %D%/compare$(EXEEXT)
 	%D%/compare --first $(FIRST_SEED) --count $(SEEDS) --jobs $(JOBS)
 
 # For a cross build: the conformance suite and some generated kernels, under $(EMULATOR).

@@ -25,7 +25,8 @@ TESTS += %D%/run.sh
 # For example: make hlsl HLSL_SEEDS=1000 HLSL_CASES=5000 VKD3D=vkd3d-compiler
 HLSL_SEEDS = 100
 HLSL_CASES = 300
-hlsl: all %D%/hlsl.la tests/differential/compare$(EXEEXT) tests/piglit/run$(EXEEXT)
+hlsl: all
+	@$(MAKE) $(AM_MAKEFLAGS) %D%/hlsl.la tests/differential/compare$(EXEEXT) tests/piglit/run$(EXEEXT)
 	JOBS=$(JOBS) VKD3D='$(VKD3D)' PIGLIT_FOLDERS='$(piglit_folders)' \
 		$(srcdir)/%D%/run.sh whole $(HLSL_SEEDS) $(HLSL_CASES)
 endif

@@ -24,5 +24,6 @@ TESTS += %D%/plugin %D%/conform.sh %D%/language.sh
 EXTRA_DIST += %D%/compile.sh %D%/conform.sh %D%/language.sh %D%/metal_stdlib
 
 # The long run. For example: make metal-check METAL_SEEDS=500
-metal-check: all %D%/metal.la tests/differential/compare$(EXEEXT)
+metal-check: all
+	@$(MAKE) $(AM_MAKEFLAGS) %D%/metal.la tests/differential/compare$(EXEEXT)
 	METAL_SEEDS=$${METAL_SEEDS:-50} WEFT_CACHE_DIR= $(srcdir)/%D%/conform.sh

@@ -14,5 +14,6 @@ CLEANFILES += %D%/bench
 %C%_bench_LDADD = libweft.la -lm
 
 # Each flag's example, with the flag off and on. For example: make bench-flags DEVICE=vulkan
-bench-flags: all %D%/bench$(EXEEXT)
+bench-flags: all
+	@$(MAKE) $(AM_MAKEFLAGS) %D%/bench$(EXEEXT)
 	@%D%/bench '$(DEVICE)' '$(FILTER)'

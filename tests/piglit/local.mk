@@ -40,7 +40,8 @@ CLEANFILES += piglit-*.failures
 DEVICE ?= cpu
 piglit_plugin = $(firstword $(subst :, ,$(DEVICE)))
 .PHONY: piglit
-piglit: all %D%/run$(EXEEXT) $(LOG_COMPILER) $(directcompute_test_compiler)
+piglit: all
+	@$(MAKE) $(AM_MAKEFLAGS) %D%/run$(EXEEXT) $(LOG_COMPILER) $(directcompute_test_compiler)
 	$(LOG_COMPILER) $(if $(filter directcompute,$(piglit_plugin)),$(directcompute_launcher)) \
 		%D%/run$(EXEEXT) --device $(DEVICE) --jobs $(JOBS) --failures piglit-$(DEVICE).failures \
 		$(addprefix --known ,$(wildcard $(srcdir)/%D%/$(piglit_plugin).piglit)) \

@@ -11,5 +11,6 @@ TESTS += %D%/plugins.sh
 EXTRA_DIST += %D%/abi.sh %D%/layers.sh %D%/plugins.sh %D%/record.mjs %D%/stored.mjs \
 	%D%/stored.sh %D%/pipeline1 %D%/versions
 
-record-release: all tests/rest/trouble.la
+record-release: all
+	@$(MAKE) $(AM_MAKEFLAGS) tests/rest/trouble.la
 	$(AM_V_GEN)$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/rest/run.sh ../release/record.mjs

@@ -24,7 +24,8 @@ $(rocm_toolkit_log): %D%/conform.sh.log
 
 # The long run, which needs hiprtc. For example: make rocm-check ROCM_PATH=/opt/rocm-6.3.3
 ROCM_SEEDS = 20
-rocm-check: all %D%/runtime.la %D%/hiprtc.la tests/cuda/translate$(EXEEXT) \
+rocm-check: all
+	@$(MAKE) $(AM_MAKEFLAGS) %D%/runtime.la %D%/hiprtc.la tests/cuda/translate$(EXEEXT) \
 		tests/differential/compare$(EXEEXT)
 	ROCM_SEEDS=$(ROCM_SEEDS) $(srcdir)/%D%/conform.sh
 	ROCM_STRIDE=1 TEST_ROCM_PATH='$(ROCM_PATH)' $(srcdir)/%D%/toolkit.sh
