@@ -1,14 +1,11 @@
 #include "compiler/support/arena.h"
 
-#include "platform/memory.h"
-
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A large arena goes on in huge pages, or half of its time would go to page faults. */
-enum { CHUNK_BYTES = 64 << 10, HUGE_CHUNK_BYTES = 2 << 20, LARGE_ARENA_BYTES = 8 << 20 };
+enum { CHUNK_BYTES = 64 << 10 };
 
 /* The fuzzers' ASan sees only whole chunks, unless each allocation has a poisoned gap after it. */
 #ifdef WEFT_FUZZING
@@ -16,14 +13,11 @@ enum { CHUNK_BYTES = 64 << 10, HUGE_CHUNK_BYTES = 2 << 20, LARGE_ARENA_BYTES = 8
 enum { GAP_BYTES = 16 };
 #else
 #define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)0)
 enum { GAP_BYTES = 0 };
 #endif
 
 struct arena_chunk {
     struct arena_chunk *next;
-    char *pages; /* A huge chunk has these in place of `data`. */
-    size_t bytes;
     max_align_t data[];
 };
 
@@ -58,10 +52,6 @@ void arena_free(arena *memory)
     while (memory->chunks) {
         struct arena_chunk *chunk = memory->chunks;
         memory->chunks = chunk->next;
-        if (chunk->pages) {
-            ASAN_UNPOISON_MEMORY_REGION(chunk->pages, chunk->bytes);
-            platform_free(chunk->pages, chunk->bytes);
-        }
         free(chunk);
     }
     memory->next = memory->end = NULL;
@@ -78,29 +68,22 @@ static char *add_chunk(arena *memory, size_t bytes)
 {
     if (bytes > ARENA_MAX_BYTES - memory->bytes)
         fail_too_large(memory);
-    bool is_huge = bytes >= HUGE_CHUNK_BYTES;
-    struct arena_chunk *chunk = calloc(1, sizeof *chunk + (is_huge ? 0 : bytes));
-    char *pages = chunk && is_huge ? platform_allocate(bytes) : NULL;
-    if (!chunk || (is_huge && !pages)) {
-        free(chunk);
+    struct arena_chunk *chunk = calloc(1, sizeof *chunk + bytes);
+    if (!chunk)
         arena_fail(memory, WEFT_ERROR_MEMORY, "out of memory while compiling");
-    }
     chunk->next = memory->chunks;
-    chunk->pages = pages;
-    chunk->bytes = bytes;
     memory->chunks = chunk;
     memory->bytes += bytes;
-    return is_huge ? pages : (char *)chunk->data;
+    return (char *)chunk->data;
 }
 
 static char *take(arena *memory, size_t bytes)
 {
-    size_t chunk_bytes = memory->bytes < LARGE_ARENA_BYTES ? CHUNK_BYTES : HUGE_CHUNK_BYTES;
-    if (bytes > chunk_bytes / 4)
+    if (bytes > CHUNK_BYTES / 4)
         return add_chunk(memory, bytes);
     if (!memory->next || bytes > (size_t)(memory->end - memory->next)) {
-        memory->next = add_chunk(memory, chunk_bytes);
-        memory->end = memory->next + chunk_bytes;
+        memory->next = add_chunk(memory, CHUNK_BYTES);
+        memory->end = memory->next + CHUNK_BYTES;
     }
     char *result = memory->next;
     memory->next += bytes;
