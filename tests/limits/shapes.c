@@ -70,7 +70,7 @@ const shape growing_shapes[] = {
 const shape refused_shapes[] = {
     {"a large file", "`                `" KERNEL END, 1 << 20, .refusal = "limit of 16 MiB"},
     {"many tokens", "`;;;;;;;;;;;;;;;;`", 1000000, "tokens", .is_costly = true},
-    {"many names", "`a@ `", 1800000, "error", .is_costly = true},
+    {"many names", "`a@ `", 1800000, .refusal = "different names"},
     {"a long directive", "#define A `++++++++++++++++`", 1000000, "tokens", .is_costly = true},
     {"many directives", "`#line 1\n`", 1000000, .refusal = "#line"},
     {"parentheses", KERNEL "x = `(`x`)`;" END, 100000, .refusal = DEEP},

@@ -41,6 +41,10 @@ identifier *compilation_intern(compilation *state, const char *spelling, size_t 
     hash ^= hash >> 15;
     identifier **slot = find_slot(state->private_state, hash, spelling, length);
     if (!*slot) {
+        if (state->identifiers.count == PREPROCESSOR_MAX_NAMES)
+            arena_fail(state->memory, WEFT_ERROR_COMPILE,
+                       "the program has too many different names: the limit is %d",
+                       PREPROCESSOR_MAX_NAMES);
         *slot = ARENA_NEW(state->memory, identifier);
         **slot = (identifier){.text = arena_copy(state->memory, spelling, length),
                               .length = (uint32_t)length,

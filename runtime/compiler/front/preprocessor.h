@@ -11,6 +11,7 @@ enum {
     PREPROCESSOR_MAX_NESTING = 256,       /* Of macro calls in arguments, and of #if's operators. */
     PREPROCESSOR_MAX_TOKENS = 1 << 22,    /* In the output, and in one directive. */
     PREPROCESSOR_MAX_EXPANSION = 1 << 22, /* Tokens that all macros together may take and give. */
+    PREPROCESSOR_MAX_NAMES = 1 << 20,     /* Different ones: each costs a cache miss. */
     PREPROCESSOR_MAX_WARNINGS = 100
 };
 
