@@ -74,5 +74,8 @@ caught=$(printf '%s\n' 'runtime/core/a.c library/a.h' 'api/a.c core/a.h' 'api/a.
     'platform/a.c weft/weft.h' 'runtime/tuning/a.c core/a.h' | offences | wc -l)
 [ "$caught" -eq 6 ] || { echo "the rules caught $caught of 6 offences" && exit 1; }
 
+# Below main.c, the programs' folders have no fixed order, but must have one. tsort fails on a cycle.
+includes | grep '^api/.* api/' | grep -v '/main\.c ' | sed -E 's,/[^/ ]*( |$), ,g' | tsort >/dev/null
+
 found=$(includes | offences && calls | offences)
 [ -z "$found" ] || { echo "$found" && exit 1; }
