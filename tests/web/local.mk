@@ -3,6 +3,9 @@ EXTRA_DIST += %D%/run.sh %D%/access.mjs %D%/all.mjs %D%/benchmarks.mjs %D%/brows
 	.npmrc eslint.config.js package-lock.json package.json tsconfig.json
 
 if HAVE_DAEMON
+# The sanitizers meet the same routes in tests/rest, without a browser's cost.
+if !SANITIZERS
 TESTS += %D%/run.sh
+endif
 AM_TESTS_ENVIRONMENT += export TEST_CHART_JS='$(CHART_JS)';
 endif
