@@ -30,9 +30,9 @@ test('access', async (t) => {
     (await daemon.send('GET', 'status', request)).status;
 
   await t.test('tokens are made private, and are printed only in the link', () => {
-    // Wine gives the owner's rights to the owner's group too, as far as the umask lets it.
+    // Wine gives the owner's rights to the group too. On Windows the database has its folder's.
     const shown = underWine ? 0o607 : 0o777;
-    for (const name of ['admin.token', 'viewer.token', 'weftd.db'])
+    for (const name of ['admin.token', 'viewer.token', ...(underWine ? [] : ['weftd.db'])])
       assert.equal(fs.statSync(`${daemon.folder}/${name}`).mode & shown, 0o600, name);
     assert.match(daemon.token, /^[0-9a-f]{64}$/);
     assert.notEqual(daemon.token, daemon.viewerToken);
