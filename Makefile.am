@@ -107,7 +107,8 @@ all-local: $(plugin_LTLIBRARIES) $(codegen_LTLIBRARIES) $(vulkan_LTLIBRARIES)
 clean-local:
 	rm -rf test-cache
 
-# `./dev lint` names the sources. The analyser's budget for a function is a third of its default.
+# `./dev lint` names the sources. The analyser's budget for a function is a third of its default,
+# and less in tests, where assertions would use up any budget.
 CLANG_TIDY = clang-tidy
 tidy_targets = $(addsuffix .tidy,$(filter-out $(macos_only),$(tidy_sources)))
 macos_only = %/macos.c %_macos.c
@@ -123,6 +124,7 @@ tidy_native_flags = $(LLVM_CPPFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(XXHASH_CF
 tidy: $(tidy_targets)
 $(tidy_targets): $(BUILT_SOURCES)
 	$(CLANG_TIDY) --quiet $(srcdir)/$(@:.tidy=) -- -std=c11 -fno-caret-diagnostics \
-		-Xclang -analyzer-config -Xclang max-nodes=75000 $(DEFS) -I. $(test_cpp_flags) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(if $(filter tests/%,$@),20000,75000) \
+		$(DEFS) -I. $(if $(filter tests/runner/%,$@),-I$(srcdir)/tests/runner) $(test_cpp_flags) \
 		$(tidy_$(if $(filter $(windows_only),$(@:.tidy=)),windows,native)_flags) \
 		-DTEST_DEVICE='"$(cli_test_device)"'

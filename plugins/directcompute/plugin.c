@@ -76,7 +76,7 @@ static weft_status driver_open(const weft_plugin_host *host, weft_plugin_driver 
     made->adapters = (directcompute_adapter *)(made + 1);
     IDXGIFactory1 *factory = NULL;
     weft_status status = open_libraries(made, &factory, error);
-    if (status == WEFT_OK)
+    if (factory)
         status = find_adapters(made, factory, host, error);
     release_object(factory);
     if (status != WEFT_OK) {

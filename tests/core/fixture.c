@@ -68,7 +68,7 @@ mock *add_mock(const char *name)
 {
     char file_name[64];
     /* The plugin's file has that name too, since Wine loads its own for any opencl.dll. */
-    const char *ending = strcmp(name, "opencl") == 0 ? BY_SYSTEM("", "-plugin") : "";
+    const char *ending = BY_SYSTEM("", strcmp(name, "opencl") == 0 ? "-plugin" : "");
     (void)snprintf(file_name, sizeof file_name, "%s%s" MODULE, name, ending);
     copy_library("mock", file_name, SIZE_MAX);
     void *library = dlopen(scratch(file_name), RTLD_NOW);

@@ -154,6 +154,7 @@ static HRESULT compile(const char *source, size_t bytes, const D3D_SHADER_MACRO 
 }
 
 __declspec(dllexport) HRESULT WINAPI
+    /* NOLINTNEXTLINE(clang-diagnostic-dll-attribute-on-redeclaration): the header is a user's. */
     D3DCompile(const void *source, SIZE_T bytes, const char *name, const D3D_SHADER_MACRO *macros,
                ID3DInclude *include, const char *entry, const char *profile, UINT flags,
                UINT effect_flags, ID3DBlob **code, ID3DBlob **log)

@@ -84,7 +84,7 @@ Test(saved, sources_mean_the_same_from_any_editor, .fini = remove_folder)
         {"", "\r", "plain", " "},
         {"", " \t\r\n", "gr\366\337e in Latin-1", " "},
         {"", "\n", "\x93\xfa\x96\x7b in Shift JIS", "\t"},
-        {"\ufeff", "\n", "\u2028 \u202e", "\u00a0"},
+        {"\ufeff", "\n", "\u2028 \u202e \u202c", "\u00a0"},
     };
     cr_assert_eq(platform_make_unique_folder(folder), 0);
     weft_context *context;

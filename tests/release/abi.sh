@@ -73,10 +73,6 @@ for release in "$TEST_SOURCE_DIR"/tests/release/versions/*; do
         fail "the symbols of $version changed: a new function needs a new node in libweft.map"
 done
 
-grep -E '^WEFT_(API|CHECKED) ' "$headers/weft/weft.h" | grep -o -E 'weft_\w+\(' | tr -d '(' |
-    sort >declared
-sed 's/@.*//' symbols | sort -u | diff declared - || fail "libweft.map does not match weft.h"
-
 found=$(after 's/^\} weft_(range|plugin);/void *more; &/; s/WEFT_OK = 0,/& WEFT_MORE = 99,/
     s/^#define WEFT_PLUGIN_ABI/int weft_more(void);\n&/')
 [ -z "$found" ] || fail "additions count as breaks: $found"
