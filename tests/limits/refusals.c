@@ -111,10 +111,10 @@ static const char *run_on_cpu(const char *pattern, size_t count, size_t items, i
 
 Test(limits, a_huge_kernel_is_right_on_cpu_and_says_that_it_is_slower)
 {
-    enum { ITEMS = 70, STORES = 2040, STRIDE = 2048 };
+    enum { ITEMS = 70, STORES = 1600, STRIDE = 2048 };
     static int results[ITEMS][STRIDE];
     const char *explanation = run_on_cpu("kernel void k(global int *p) { int i = get_global_id(0);"
-                                         "p += i * 2048; `if (!p[@]) p[@] = i + @;`}",
+                                         "`p[i * 2048 + @] = i + @;`}",
                                          STORES, ITEMS, *results, sizeof results);
     cr_expect(strstr(explanation, "too large for LLVM"), "%s", explanation);
     size_t wrong = 0;

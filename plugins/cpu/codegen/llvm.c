@@ -227,12 +227,17 @@ void emit_obstacle(const emitter *e)
     LLVMBuildFence(e->builder, LLVMAtomicOrderingAcquireRelease, true, "");
 }
 
+/* The name of a seam's two blocks. LLVM adds a number to it. */
+static const char seam_name[] = "seam";
+
 void emit_seam(const emitter *e)
 {
     LLVMValueRef zero = emit_conceal(e, emit_i32(e, 0));
     LLVMBasicBlockRef detour = emit_block(e);
     emit_continue_if(e, LLVMBuildIsNull(e->builder, zero, ""), detour, true);
     LLVMBasicBlockRef next = LLVMGetInsertBlock(e->builder);
+    LLVMSetValueName2(LLVMBasicBlockAsValue(detour), seam_name, strlen(seam_name));
+    LLVMSetValueName2(LLVMBasicBlockAsValue(next), seam_name, strlen(seam_name));
     emit_enter(e, detour);
     emit_obstacle(e);
     LLVMBuildBr(e->builder, next);
@@ -270,16 +275,20 @@ LLVMValueRef emit_add_function(const emitter *e, const char *name, LLVMTypeRef t
 }
 
 /* Past these, LLVM's passes over machine code take seconds, which grow with the square. */
-enum { MAX_INSTRUCTIONS = 40000, MAX_BLOCKS = 4000 };
+enum { MAX_INSTRUCTIONS = 40000, MAX_BLOCKS = 4000, MAX_ACCESSES_WITHOUT_BRANCH = 1500 };
 
 static bool is_huge(LLVMValueRef function)
 {
-    size_t instructions = 0;
+    size_t instructions = 0, accesses = 0;
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
          block = LLVMGetNextBasicBlock(block)) {
+        if (strncmp(LLVMGetBasicBlockName(block), seam_name, strlen(seam_name)) != 0)
+            accesses = 0;
         for (LLVMValueRef each = LLVMGetFirstInstruction(block); each;
              each = LLVMGetNextInstruction(each)) {
-            if (++instructions > MAX_INSTRUCTIONS)
+            LLVMOpcode code = LLVMGetInstructionOpcode(each);
+            accesses += code == LLVMLoad || code == LLVMStore;
+            if (++instructions > MAX_INSTRUCTIONS || accesses > MAX_ACCESSES_WITHOUT_BRANCH)
                 return true;
         }
     }
