@@ -37,8 +37,9 @@ endif
 AM_TESTS_ENVIRONMENT = export WEFT_CACHE_DIR='$(abs_builddir)/test-cache' WEFT_VALIDATE=1;
 if SANITIZERS
 # ASan guesses the bounds of a loaded module's thread-local storage from its address, and when the
-# guess is wrong the leak check crashes.
-AM_TESTS_ENVIRONMENT += export ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS";
+# guess is wrong the leak check crashes. A smaller quarantine spares the tests many page faults.
+AM_TESTS_ENVIRONMENT += \
+	export ASAN_OPTIONS="intercept_tls_get_addr=0:quarantine_size_mb=32:$$ASAN_OPTIONS";
 endif
 
 bin_PROGRAMS =

@@ -57,7 +57,10 @@ endif
 
 EXTRA_DIST += %D%/system.h %D%/install.sh %D%/portable.sh
 if HAVE_LLVM
-TESTS += %D%/install.sh %D%/portable.sh
+TESTS += %D%/install.sh
+if !SANITIZERS
+TESTS += %D%/portable.sh
+endif
 endif
 AM_TESTS_ENVIRONMENT += export MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
 	TEST_CC='$(CC) $(WEFT_CFLAGS)' TEST_SOURCE_DIR='$(abs_srcdir)' TEST_BINDIR='$(bindir)' \

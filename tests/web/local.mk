@@ -3,7 +3,6 @@ EXTRA_DIST += %D%/run.sh %D%/access.mjs %D%/all.mjs %D%/benchmarks.mjs %D%/brows
 	.npmrc eslint.config.js package-lock.json package.json tsconfig.json
 
 if HAVE_DAEMON
-# The sanitizers meet the same routes in tests/rest, without a browser's cost.
 if !SANITIZERS
 TESTS += %D%/run.sh
 endif
