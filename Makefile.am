@@ -106,7 +106,7 @@ all-local: $(plugin_LTLIBRARIES) $(codegen_LTLIBRARIES) $(vulkan_LTLIBRARIES)
 	for module in $(vulkan_LTLIBRARIES); do link "$$module" .libs/weft/vulkan; done
 
 clean-local:
-	rm -rf test-cache
+	rm -rf test-cache tests/scratch-* tests/core/scratch-*
 
 # `./dev lint` names the sources. The analyser's budget for a function is a third of its default,
 # and less in tests, where assertions would use up any budget.

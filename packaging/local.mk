@@ -40,7 +40,9 @@ CLEANFILES += $(portable_name).tar.gz
 portable: all
 	MAKE='$(MAKE)' $(srcdir)/%D%/portable/pack.sh $(portable_name) '$(bindir)' '$(libdir)'
 
-EXTRA_DIST += %D%/build-debian.sh %D%/debian %D%/rpm %D%/systemd %D%/tests %D%/windows
+EXTRA_DIST += %D%/build-debian.sh %D%/debian %D%/rpm %D%/systemd %D%/windows \
+	%D%/tests/explain.c %D%/tests/fresh-root.sh %D%/tests/help.sh %D%/tests/life-cycle.sh \
+	%D%/tests/windows-zip.sh
 if !CROSS_COMPILING
 TESTS += %D%/tests/help.sh
 AM_TESTS_ENVIRONMENT += export TEST_SOURCE_DIR='$(abs_srcdir)';

@@ -156,8 +156,8 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void tear_down(void)
 {
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     end_context();
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 weft_queue *make_queue(const char *selector)

@@ -26,6 +26,7 @@ fuzz_api_parts = $(filter-out %main.$(OBJEXT),$(api_weftd_OBJECTS))
 %C%_api_LDADD = $(fuzz_driver) $(fuzz_api_parts) $(api_weftd_LDADD)
 %C%_api_DEPENDENCIES = $(fuzz_driver) $(fuzz_api_parts) $(api_weftd_DEPENDENCIES)
 
+CLEANFILES += %D%/$(DEPDIR)/replay.Po
 EXTRA_DIST += %D%/fuzz.sh %D%/inputs %D%/replay.sh %D%/seeds.sh %D%/split.awk
 
 # For example: make fuzz TARGET=csv FUZZ_SECONDS=60
