@@ -11,6 +11,13 @@
 #define BY_SYSTEM(on_posix, on_windows) on_posix
 #endif
 
+/* Under ASan, a test does less of what goes to LLVM or a driver, whose code is slow there. */
+#ifdef __SANITIZE_ADDRESS__
+#define BY_BUILD(plain, sanitized) sanitized
+#else
+#define BY_BUILD(plain, sanitized) plain
+#endif
+
 #define MODULE BY_SYSTEM(".so", ".dll")
 #define LET_OTHERS_WRITE(path) BY_SYSTEM(chmod(path, 0666), allow_everyone(path))
 

@@ -34,9 +34,9 @@ check_PROGRAMS += %D%/cuda %D%/translate
 %C%_translate_LDADD = -ldl
 cuda_test_flags = -idirafter $(CUDA_HOME)/include -DTEST_CUDA_HOME='"$(CUDA_HOME)"'
 
-TESTS += %D%/cuda %D%/conform.sh
+TESTS += %D%/cuda
 if !SANITIZERS
-TESTS += %D%/toolkit.sh
+TESTS += %D%/conform.sh %D%/toolkit.sh
 endif
 EXTRA_DIST += %D%/conform.sh %D%/host-compile.sh %D%/host_cuda.hpp %D%/toolkit.sh
 # Through a variable, so that Automake still writes its own rule for this log.

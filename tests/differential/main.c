@@ -16,7 +16,7 @@
 static const char usage[] =
     "usage: compare [OPTION]...\n"
     "  --first SEED   the first seed (0)\n"
-    "  --count N      how many seeds (300)\n"
+    "  --count N      how many seeds (300, or 60 under ASan)\n"
     "  --seed SEED    that seed alone\n"
     "  --jobs N       processes (2)\n"
     "  --device NAME  the device to test (cpu)\n"
@@ -27,6 +27,12 @@ static const char usage[] =
     "  --print        print the first seed's launch and kernel, and run nothing\n"
     "  --shrink       cut the first seed's kernel down for as long as it fails in the same way\n"
     "A kernel that fails is saved in the current folder as seed-SEED.cl.\n";
+
+#ifdef __SANITIZE_ADDRESS__
+enum { USUAL_COUNT = 60 };
+#else
+enum { USUAL_COUNT = 300 };
+#endif
 
 enum { MAX_ISAS = 4, MAX_JOBS = 256, CASE_SECONDS = 120, SHRINKING_SECONDS = 10, EXIT_USAGE = 2 };
 
@@ -356,7 +362,7 @@ static void find_isas(settings *s)
 
 int main(int argc, char **argv)
 {
-    settings s = {.count = 300, .jobs = 2, .device = "cpu"};
+    settings s = {.count = USUAL_COUNT, .jobs = 2, .device = "cpu"};
     if (!read_options(&s, argc, argv)) {
         (void)fputs(usage, stderr);
         return EXIT_USAGE;

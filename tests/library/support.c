@@ -1,4 +1,5 @@
 #include "tests/library/support.h"
+#include "tests/system.h"
 
 #include "platform/memory.h"
 
@@ -17,10 +18,12 @@ rig rig_open(const char *device)
     rig r = {.device = device, .seed = 1};
     if (rig_is(&r, "cpu") && strcmp(TEST_DEVICE, "cpu") != 0)
         cr_skip_test("built without LLVM");
+    bool is_optional = rig_is(&r, "opencl") || rig_is(&r, "vulkan");
+    if (BY_BUILD(false, is_optional))
+        cr_skip_test("left to the build without sanitizers");
     r.is_thorough = rig_is(&r, "cpu") || rig_is(&r, "reference") || getenv("WEFT_TEST_SWEEP");
     MUST(weft_context_create(NULL, &r.context));
     const weft_device *found = NULL;
-    bool is_optional = rig_is(&r, "opencl") || rig_is(&r, "vulkan");
     if (is_optional && weft_context_find_device(r.context, device, &found) != WEFT_OK) {
         weft_context_destroy(r.context);
         cr_skip_test("%s", weft_error_message());

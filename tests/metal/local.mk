@@ -20,7 +20,10 @@ check_PROGRAMS += %D%/plugin
 %C%_plugin_LDADD = libweft.la $(CRITERION_LIBS) -ldl
 EXTRA_%C%_plugin_DEPENDENCIES = %D%/metal.la tests/core/mock.la
 
-TESTS += %D%/plugin %D%/conform.sh %D%/language.sh
+TESTS += %D%/plugin %D%/conform.sh
+if !SANITIZERS
+TESTS += %D%/language.sh
+endif
 EXTRA_DIST += %D%/compile.sh %D%/conform.sh %D%/language.sh %D%/metal_stdlib
 
 # The long run. For example: make metal-check METAL_SEEDS=500

@@ -15,9 +15,9 @@ check_PROGRAMS += %D%/rocm
 rocm_test_flags = -I$(ROCM_PATH)/include -D__HIP_PLATFORM_AMD__ \
 	-DTEST_ROCM_PATH='"$(ROCM_PATH)"'
 
-TESTS += %D%/rocm %D%/conform.sh
+TESTS += %D%/rocm
 if !SANITIZERS
-TESTS += %D%/toolkit.sh
+TESTS += %D%/conform.sh %D%/toolkit.sh
 endif
 EXTRA_DIST += %D%/conform.sh %D%/host_hip.hpp %D%/toolkit.sh %D%/traps.cl
 AM_TESTS_ENVIRONMENT += export TEST_ROCM_PATH='$(ROCM_PATH)';

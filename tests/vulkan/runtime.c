@@ -1,5 +1,6 @@
 /* The plugin as users meet it: through the C API and the weft command. */
 #include "fixture.h"
+#include "tests/system.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -26,8 +27,9 @@ static void conform(void)
 {
     send_validation_messages("stdout");
     const char *output =
-        run("for part in memory/ copies/ fills/ queues/ events/ teardown/ most_buffers "
-            "largest_value; do " WEFT " conform --device vulkan --filter $part 2>&1 || exit; done");
+        run("for part in memory/ copies/ fills/ queues/ events/ teardown/ largest_value " BY_BUILD(
+            "most_buffers", "") "; do " WEFT
+                                " conform --device vulkan --filter $part 2>&1 || exit; done");
     check_validation_messages(output);
     turn_validation_off();
 }
