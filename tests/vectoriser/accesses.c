@@ -272,6 +272,46 @@ Test(accesses, of_several_values_anywhere)
     COMPARE_ALL(examples);
 }
 
+/* On each row another share of the lanes is active, and the others point far away. */
+#define SOME_LANES "int far = x % 32 < y ? 0 : x << 20; if (x % 32 < y) "
+
+Test(accesses, leave_inactive_lanes_alone)
+{
+    static const example examples[] = {
+        {SOME_LANES "out[y * w + x * 7 % w + far] = in[x * 11 % w + far];",
+         {"uint", "uint"},
+         {100, 33},
+         {0},
+         .bytes = {400, 13200}},
+        {SOME_LANES "out[y * w + x * 7 % w + far] = in[x * 11 % w + far];",
+         {"uchar", "ulong"},
+         {100, 33},
+         {0},
+         .bytes = {100, 26400}},
+        {"local uint own[64]; own[x] = 0; barrier(CLK_LOCAL_MEM_FENCE);" SOME_LANES
+         "own[(x ^ y) + (far & -64)] = in[x]; barrier(CLK_LOCAL_MEM_FENCE); out[y * w + x] = "
+         "own[x];",
+         {"uint", "uint"},
+         {64, 33},
+         {64, 1},
+         .bytes = {256, 8448}},
+    };
+    COMPARE_ALL(examples);
+}
+
+Test(accesses, take_whole_lines_in_a_loop_that_leaps)
+{
+    static const example examples[] = {
+        {"for (int i = x; i < 5003; i += w) atomic_inc(&out[in[i]]);",
+         {"uchar", "uint"},
+         {1000, 1},
+         {0},
+         .bytes = {5003, 1024},
+         .said = "vectors interleaved"},
+    };
+    COMPARE_ALL(examples);
+}
+
 Test(accesses, through_windows)
 {
     static const example examples[] = {
@@ -490,6 +530,28 @@ Test(arithmetic, gives_the_high_half_of_long_products)
          {100, 50},
          {0},
          .bytes = {800, 80000}},
+    };
+    COMPARE_ALL(examples);
+}
+
+/* Each row crosses a multiple of 2^31, so some vectors fit an int, some in part and some not. */
+Test(arithmetic, converts_longs_on_both_sides_of_an_ints_range)
+{
+    static const example examples[] = {
+        {"long n = (y - 2L << 31) + x - 44;"
+         "out[y * w + x] = (double4)((float)n, (float)(ulong)n, (double)n, (double)(ulong)n);",
+         {"uint", "double4"},
+         {100, 5},
+         {0},
+         .bytes = {4, 16000}},
+        {"double d = (y - 2) * 0x1p31 + (x - 44) * 0.25; d = x == 90 ? NAN : d;"
+         "float f = (y - 2) * 0x1p31f + (x - 44) * 64; f = x == 90 ? NAN : f;"
+         "out[y * w + x] = (ulong4)(convert_long_sat(d), convert_ulong_sat(d), convert_long_sat(f),"
+         "                          convert_ulong_sat(f));",
+         {"uint", "ulong4"},
+         {100, 5},
+         {0},
+         .bytes = {4, 16000}},
     };
     COMPARE_ALL(examples);
 }

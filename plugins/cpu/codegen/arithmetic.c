@@ -1,30 +1,12 @@
 /* The IR's arithmetic in LLVM's terms. The IR defines every result, so each case that LLVM leaves
- * undefined (a wide shift, a zero divisor, a float out of range) is guarded here. */
+ * undefined (a wide shift, a zero divisor) is guarded here. */
 #include "plugins/cpu/codegen/emit.h"
 
-#include <math.h>
-
 static const LLVMOpcode opcodes[IR_OP_COUNT] = {
-    [IR_ADD] = LLVMAdd,
-    [IR_SUB] = LLVMSub,
-    [IR_MUL] = LLVMMul,
-    [IR_SHL] = LLVMShl,
-    [IR_SSHR] = LLVMAShr,
-    [IR_USHR] = LLVMLShr,
-    [IR_AND] = LLVMAnd,
-    [IR_OR] = LLVMOr,
-    [IR_XOR] = LLVMXor,
-    [IR_FADD] = LLVMFAdd,
-    [IR_FSUB] = LLVMFSub,
-    [IR_FMUL] = LLVMFMul,
+    [IR_ADD] = LLVMAdd,   [IR_SUB] = LLVMSub,   [IR_MUL] = LLVMMul,   [IR_SHL] = LLVMShl,
+    [IR_SSHR] = LLVMAShr, [IR_USHR] = LLVMLShr, [IR_AND] = LLVMAnd,   [IR_OR] = LLVMOr,
+    [IR_XOR] = LLVMXor,   [IR_FADD] = LLVMFAdd, [IR_FSUB] = LLVMFSub, [IR_FMUL] = LLVMFMul,
     [IR_FDIV] = LLVMFDiv,
-    [IR_SEXT] = LLVMSExt,
-    [IR_ZEXT] = LLVMZExt,
-    [IR_NARROW] = LLVMTrunc,
-    [IR_SINT_TO_FLOAT] = LLVMSIToFP,
-    [IR_UINT_TO_FLOAT] = LLVMUIToFP,
-    [IR_FLOAT_TO_SINT] = LLVMFPToSI,
-    [IR_FLOAT_TO_UINT] = LLVMFPToUI,
 };
 
 static const char *const intrinsics[IR_OP_COUNT] = {
@@ -173,59 +155,13 @@ static LLVMValueRef rsqrt(const emitter *e, ir_type type, LLVMValueRef x)
     return call(e, "llvm.fma", (LLVMValueRef[]){half, error, y}, 3);
 }
 
-/* LLVM's saturating conversions would go one lane at a time. */
-static LLVMValueRef float_to_integer(const emitter *e, ir_op op, ir_type type, LLVMValueRef x)
-{
-    LLVMBuilderRef builder = e->builder;
-    LLVMTypeRef real = LLVMTypeOf(x), integer = emit_type(e, type, emit_lanes(x));
-    bool is_signed = op == IR_FLOAT_TO_SINT;
-    unsigned digits = ir_type_bits(type) - is_signed;
-    LLVMValueRef past_top = emit_real(real, ldexp(1, (int)digits));
-    LLVMValueRef bottom = emit_real(real, is_signed ? -ldexp(1, (int)digits) : 0);
-
-    LLVMValueRef above = LLVMBuildFCmp(builder, LLVMRealOGT, x, bottom, "");
-    LLVMValueRef raised = LLVMBuildSelect(builder, above, x, bottom, "");
-    /* Unsigned and narrow conversions are slow or missing, where a signed 32-bit one would do. */
-    LLVMValueRef whole =
-        type < IR_I32 ? LLVMBuildTrunc(builder,
-                                       LLVMBuildFPToSI(builder, raised,
-                                                       emit_type(e, IR_I32, emit_lanes(x)), ""),
-                                       integer, "")
-                      : LLVMBuildCast(builder, opcodes[op], raised, integer, "");
-    LLVMValueRef too_large = LLVMBuildFCmp(builder, LLVMRealOGE, x, past_top, "");
-    whole = LLVMBuildSelect(builder, too_large, emit_integer(integer, UINT64_MAX >> (64 - digits)),
-                            whole, "");
-    return is_signed ? LLVMBuildSelect(builder, is_nan(e, x), LLVMConstNull(integer), whole, "")
-                     : whole;
-}
-
-static LLVMValueRef convert(const emitter *e, ir_op op, ir_type type, ir_type from, LLVMValueRef x)
-{
-    LLVMTypeRef to = emit_type(e, type, emit_lanes(x));
-    switch (op) {
-    case IR_FLOAT_TO_SINT:
-    case IR_FLOAT_TO_UINT:
-        return float_to_integer(e, op, type, x);
-    case IR_FLOAT_TO_FLOAT:
-        return LLVMBuildFPCast(e->builder, x, to, "");
-    case IR_BITCAST:
-        return LLVMBuildCast(e->builder,
-                             ir_is_pointer(type)   ? LLVMIntToPtr
-                             : ir_is_pointer(from) ? LLVMPtrToInt
-                                                   : LLVMBitCast,
-                             x, to, "");
-    default:
-        return LLVMBuildCast(e->builder, opcodes[op], x, to, "");
-    }
-}
-
 LLVMValueRef emit_operation(const emitter *e, ir_op op, ir_type type, ir_type operand_type,
                             LLVMValueRef *operands)
 {
     LLVMValueRef a = operands[0];
     ir_signature signature = ir_ops[op].signature;
     if (signature == IR_SIGNATURE_CONVERT)
-        return convert(e, op, type, operand_type, a);
+        return emit_conversion(e, op, type, operand_type, a);
     if (signature == IR_SIGNATURE_INT_COMPARE)
         return LLVMBuildICmp(e->builder, integer_tests[op], a, operands[1], "");
     if (signature == IR_SIGNATURE_FLOAT_COMPARE)

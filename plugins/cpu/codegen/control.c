@@ -76,9 +76,10 @@ static void release_slots(gang *g, const row_values *slots, size_t count)
 static row_values create_mask_slots(gang *g)
 {
     row_values slots = {0};
+    LLVMTypeRef type = emit_kept_mask_type(g->out, g->form.lanes);
     for (unsigned row = 0; row < g->form.rows; row++) {
-        slots.row[row] = take_slot(g, mask_type(g));
-        LLVMBuildStore(g->out->builder, LLVMConstNull(mask_type(g)), slots.row[row]);
+        slots.row[row] = take_slot(g, type);
+        LLVMBuildStore(g->out->builder, LLVMConstNull(type), slots.row[row]);
     }
     return slots;
 }
@@ -87,7 +88,7 @@ static void save_mask(const gang *g, const row_values *slots, bool adds)
 {
     const emitter *e = g->out;
     for (unsigned row = 0; row < g->form.rows && slots->row[0]; row++) {
-        LLVMValueRef mask = gang_mask(g, row);
+        LLVMValueRef mask = emit_keep_mask(e, gang_mask(g, row));
         if (adds)
             mask = LLVMBuildOr(e->builder, mask, emit_read_slot(e, slots->row[row]), "");
         LLVMBuildStore(e->builder, mask, slots->row[row]);
@@ -97,7 +98,7 @@ static void save_mask(const gang *g, const row_values *slots, bool adds)
 static void load_mask(gang *g, const row_values *slots)
 {
     for (unsigned row = 0; row < g->form.rows && slots->row[0]; row++)
-        g->mask.row[row] = emit_read_slot(g->out, slots->row[row]);
+        g->mask.row[row] = emit_use_mask(g->out, emit_read_slot(g->out, slots->row[row]));
 }
 
 /* ---- Values that pass through a construct ---- */
@@ -218,14 +219,15 @@ static bool is_cheap(const gang *g, const ir_region *arm)
 }
 
 static void emit_arm(gang *g, const ir_node *branch, const ir_region *arm,
-                     const row_values *entering)
+                     const row_values *entering, const row_values *holds)
 {
-    LLVMBuilderRef builder = g->out->builder;
+    const emitter *e = g->out;
     for (unsigned row = 0; row < g->form.rows; row++) {
-        LLVMValueRef takes = gang_vector(g, ir_operand(branch, 0), row);
-        takes = arm == branch->body ? takes : LLVMBuildNot(builder, takes, "");
-        g->mask.row[row] =
-            entering->row[row] ? LLVMBuildAnd(builder, entering->row[row], takes, "") : takes;
+        LLVMValueRef takes = holds->row[row];
+        takes = arm == branch->body ? takes : LLVMBuildNot(e->builder, takes, "");
+        if (entering->row[row])
+            takes = LLVMBuildAnd(e->builder, emit_keep_mask(e, entering->row[row]), takes, "");
+        g->mask.row[row] = emit_use_mask(e, takes);
     }
     if (!is_cheap(g, arm))
         resume_if_none_active(g);
@@ -262,11 +264,14 @@ static void emit_if(gang *g, const ir_node *branch)
         emit_region(g, branch->otherwise);
         return;
     }
+    row_values holds = {0};
+    for (unsigned row = 0; row < g->form.rows; row++)
+        holds.row[row] = emit_keep_mask(g->out, gang_vector(g, condition, row));
     g->resume = second;
-    emit_arm(g, branch, branch->body, &entering);
+    emit_arm(g, branch, branch->body, &entering, &holds);
     emit_enter(g->out, second);
     g->resume = g->exits[branch->id].block;
-    emit_arm(g, branch, branch->otherwise, &entering);
+    emit_arm(g, branch, branch->otherwise, &entering, &holds);
 }
 
 static void emit_construct(gang *g, const ir_node *construct)

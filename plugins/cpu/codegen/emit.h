@@ -105,10 +105,6 @@ LLVMValueRef emit_concatenate(const emitter *e, LLVMValueRef *vectors, unsigned 
 LLVMValueRef emit_displace(const emitter *e, LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef emit_intrinsic(const emitter *e, const char *name, LLVMTypeRef *overloads,
                             size_t overload_count, LLVMValueRef *arguments, unsigned count);
-/* A vector of bools as the bits of one integer. */
-LLVMValueRef emit_mask_bits(const emitter *e, LLVMValueRef mask);
-LLVMValueRef emit_any(const emitter *e, LLVMValueRef mask);
-LLVMValueRef emit_all(const emitter *e, LLVMValueRef mask);
 /* The number of the lowest bit that is set. */
 LLVMValueRef emit_lowest_bit(const emitter *e, LLVMValueRef bits);
 
@@ -140,6 +136,18 @@ void emit_begin_function(emitter *e, LLVMValueRef function);
 /* Has LLVM optimise them no further, and says whether there are any. */
 bool emit_spare_huge_functions(const emitter *e);
 
+/* ---- Masks (masks.c) ---- */
+
+/* A vector of bools as the bits of one integer. */
+LLVMValueRef emit_mask_bits(const emitter *e, LLVMValueRef mask);
+LLVMValueRef emit_any(const emitter *e, LLVMValueRef mask);
+LLVMValueRef emit_all(const emitter *e, LLVMValueRef mask);
+LLVMValueRef emit_slice_mask(const emitter *e, LLVMValueRef mask, unsigned first, unsigned count);
+/* A kept mask may be stored, and combined with another by and, or and not. */
+LLVMTypeRef emit_kept_mask_type(const emitter *e, unsigned lanes);
+LLVMValueRef emit_keep_mask(const emitter *e, LLVMValueRef mask);
+LLVMValueRef emit_use_mask(const emitter *e, LLVMValueRef kept);
+
 /* ---- Values (values.c) ---- */
 
 /* The same value, with its origin hidden from LLVM. */
@@ -156,11 +164,13 @@ LLVMValueRef gang_vector(const gang *g, const ir_node *value, unsigned row);
 /* Emits a pure node. */
 void gang_compute(gang *g, const ir_node *node);
 
-/* ---- Arithmetic (arithmetic.c, division.c) ---- */
+/* ---- Arithmetic (arithmetic.c, conversions.c, division.c) ---- */
 
 /* An operation with a regular signature, on scalars or on vectors. */
 LLVMValueRef emit_operation(const emitter *e, ir_op op, ir_type type, ir_type operand_type,
                             LLVMValueRef *operands);
+LLVMValueRef emit_conversion(const emitter *e, ir_op op, ir_type type, ir_type from,
+                             LLVMValueRef x);
 /* The divisor may be a scalar for all the lanes. */
 LLVMValueRef emit_division(const emitter *e, ir_op op, ir_type type, LLVMValueRef a,
                            LLVMValueRef b);

@@ -34,14 +34,49 @@ static LLVMValueRef mask_of(const transfer *t)
     return t->mask ? t->mask : LLVMConstAllOnes(emit_type(t->out, IR_BOOL, t->lanes));
 }
 
-void transfer_scattered(transfer *t, LLVMValueRef pointers)
+static LLVMValueRef divert_inactive(const transfer *t, LLVMValueRef pointers)
+{
+    LLVMValueRef sinks = emit_splat(t->out, emit_sink(t->out), t->lanes);
+    return LLVMBuildSelect(t->out->builder, mask_of(t), pointers, sinks, "");
+}
+
+static void move_lanes(transfer *t, LLVMValueRef pointers)
+{
+    t->values[0] = emit_masked_move(t->out, emit_type(t->out, t->type, t->lanes), pointers,
+                                    t->is_store ? t->values[0] : NULL, mask_of(t));
+}
+
+/* Without AVX-512 it is an access for each lane, which a mask would put behind a branch that may
+ * be hard to predict. So the only tests are for all lanes and for none. */
+static LLVMValueRef gather_or_scatter(const transfer *t, ir_type type, LLVMValueRef pointers,
+                                      LLVMValueRef stored)
 {
     const emitter *e = t->out;
+    transfer one = {t->out, t->is_store, type, t->lanes, 1, t->mask, .values = {stored}};
+    if (!t->mask || e->kernel->isa == CPU_ISA_AVX512) {
+        move_lanes(&one, pointers);
+        return one.values[0];
+    }
+    one.mask = NULL;
+    transfer_fork all = transfer_fork_begin(&one);
+    transfer_fork_require(&all, emit_all(e, t->mask));
+    move_lanes(&one, pointers);
+    transfer_fork_switch(&all, &one);
+    transfer_fork some = transfer_fork_begin(&one);
+    transfer_fork_require(&some, emit_any(e, t->mask));
+    move_lanes(&one, divert_inactive(t, pointers));
+    transfer_fork_switch(&some, &one);
+    one.values[0] = LLVMConstNull(emit_type(e, type, t->lanes));
+    transfer_fork_end(&some, &one);
+    transfer_fork_end(&all, &one);
+    return one.values[0];
+}
+
+void transfer_scattered(transfer *t, LLVMValueRef pointers)
+{
     unsigned done = 0;
     if (t->count > 1) {
-        LLVMValueRef sinks = emit_splat(e, emit_sink(t->out), t->lanes);
-        LLVMValueRef spilled =
-            emit_spill(e, LLVMBuildSelect(e->builder, mask_of(t), pointers, sinks, ""));
+        LLVMValueRef spilled = emit_spill(t->out, divert_inactive(t, pointers));
         for (transfer part = *t; t->count - done > 1; done += part.count) {
             part.count = t->lanes;
             while (part.count > t->count - done)
@@ -54,9 +89,8 @@ void transfer_scattered(transfer *t, LLVMValueRef pointers)
         }
     }
     if (done < t->count)
-        t->values[done] = emit_masked_move(e, emit_type(e, t->type, t->lanes),
-                                           transfer_displace(t, pointers, done),
-                                           t->is_store ? t->values[done] : NULL, mask_of(t));
+        t->values[done] = gather_or_scatter(t, t->type, transfer_displace(t, pointers, done),
+                                            t->is_store ? t->values[done] : NULL);
 }
 
 /* ---- One vector through a window ---- */
@@ -144,6 +178,19 @@ static LLVMValueRef pick_from_pair(const transfer *t, LLVMValueRef start, unsign
     return permute(t->out, halves[0], halves[1], places);
 }
 
+/* AVX2 shuffles sixteen bytes faster than it permutes words. */
+static LLVMValueRef pick_from_bytes(const transfer *t, LLVMValueRef start, LLVMValueRef places)
+{
+    const emitter *e = t->out;
+    LLVMValueRef window = emit_move(e, emit_type(e, IR_I8, 2 * t->lanes), start, NULL);
+    LLVMSetVolatile(window, true);
+    window = emit_concatenate(e, (LLVMValueRef[]){window, window}, 2);
+    LLVMValueRef picks = LLVMBuildBitCast(e->builder, places, LLVMTypeOf(window), "");
+    LLVMValueRef picked =
+        emit_intrinsic(e, "llvm.x86.avx2.pshuf.b", NULL, 0, (LLVMValueRef[]){window, picks}, 2);
+    return LLVMBuildBitCast(e->builder, picked, LLVMTypeOf(places), "");
+}
+
 static void load_window(transfer *t, const indexed *at, const transfer_fork *fork)
 {
     const emitter *e = t->out;
@@ -152,7 +199,9 @@ static void load_window(transfer *t, const indexed *at, const transfer_fork *for
     require_one_page(t, start, 2 * t->lanes * ir_type_bytes(t->type), fork);
     LLVMValueRef strays = LLVMBuildAnd(e->builder, is_outside, mask_of(t), "");
     transfer_fork_require(fork, LLVMBuildNot(e->builder, emit_any(e, strays), ""));
-    t->values[0] = from_words(t, pick_from_pair(t, start, 0, places));
+    bool shuffles_bytes = t->type == IR_I8 && e->kernel->isa == CPU_ISA_AVX2;
+    t->values[0] = from_words(t, shuffles_bytes ? pick_from_bytes(t, start, places)
+                                                : pick_from_pair(t, start, 0, places));
 }
 
 /* Each lane takes the element that starts `amounts` bytes into its word, counting modulo four. */
@@ -190,6 +239,9 @@ static void store_window(transfer *t, const indexed *at, const transfer_fork *fo
                                         emit_steps(e, IR_I32, t->lanes, 1), "");
     LLVMValueRef fails = emit_any(e, LLVMBuildOr(builder, is_outside, strays, ""));
     transfer_fork_require(fork, LLVMBuildNot(builder, fails, ""));
+    /* The gang has an active lane, but this vector of it may not. */
+    if (t->is_own)
+        transfer_fork_require(fork, emit_any(e, mask_of(t)));
 
     LLVMValueRef words = as_words(t, t->values[0]);
     t->values[0] = from_words(t, permute(e, words, words, places));
@@ -211,8 +263,7 @@ static void gather_narrow(transfer *t, const indexed *at)
     LLVMValueRef base = emit_displace(e, at->base, LLVMBuildNeg(builder, lead, ""));
     LLVMValueRef amounts = LLVMBuildAdd(builder, at->amounts, emit_splat(e, lead, t->lanes), "");
     LLVMValueRef whole = LLVMBuildAnd(builder, amounts, emit_integer(words, ~3U), "");
-    LLVMValueRef around =
-        emit_masked_move(e, words, emit_displace(e, base, whole), NULL, mask_of(t));
+    LLVMValueRef around = gather_or_scatter(t, IR_I32, emit_displace(e, base, whole), NULL);
     t->values[0] = pick_from_words(t, around, amounts);
 }
 
@@ -256,9 +307,9 @@ void transfer_indexed(transfer *t, gang *g, const ir_node *access, unsigned row)
                          t->type,
                          lanes,
                          1,
-                         .mask = t->mask ? emit_slice(e, t->mask, first, lanes) : NULL,
+                         .mask = t->mask ? emit_slice_mask(e, t->mask, first, lanes) : NULL,
                          .values = {t->is_store ? emit_slice(e, t->values[0], first, lanes) : NULL},
-                         .is_own = t->is_own && t->lanes == lanes};
+                         .is_own = t->is_own};
         transfer_one_vector(&part, &(indexed){gang_value(g, ir_operand(pointer, 0), row),
                                               emit_slice(e, amounts, first, lanes), may_be_close,
                                               shuffled, cpu_reads_byte_table(e->kernel, access)});

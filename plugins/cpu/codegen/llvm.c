@@ -122,23 +122,6 @@ LLVMValueRef emit_intrinsic(const emitter *e, const char *name, LLVMTypeRef *ove
                           "");
 }
 
-LLVMValueRef emit_mask_bits(const emitter *e, LLVMValueRef mask)
-{
-    return LLVMBuildBitCast(e->builder, mask, LLVMIntTypeInContext(e->context, emit_lanes(mask)),
-                            "");
-}
-
-LLVMValueRef emit_any(const emitter *e, LLVMValueRef mask)
-{
-    return LLVMBuildIsNotNull(e->builder, emit_mask_bits(e, mask), "");
-}
-
-LLVMValueRef emit_all(const emitter *e, LLVMValueRef mask)
-{
-    LLVMValueRef bits = emit_mask_bits(e, mask);
-    return LLVMBuildICmp(e->builder, LLVMIntEQ, bits, LLVMConstAllOnes(LLVMTypeOf(bits)), "");
-}
-
 LLVMValueRef emit_lowest_bit(const emitter *e, LLVMValueRef bits)
 {
     LLVMTypeRef type = LLVMTypeOf(bits);

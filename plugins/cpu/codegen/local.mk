@@ -5,6 +5,7 @@ codegen_sources = \
 	%D%/arithmetic.c \
 	%D%/calls.c \
 	%D%/control.c \
+	%D%/conversions.c \
 	%D%/costs.c \
 	%D%/describe.c \
 	%D%/division.c \
@@ -14,6 +15,7 @@ codegen_sources = \
 	%D%/generate.c \
 	%D%/kernel.c %D%/kernel.h \
 	%D%/llvm.c \
+	%D%/masks.c \
 	%D%/memory.c \
 	%D%/pack.c \
 	%D%/patterns.c \

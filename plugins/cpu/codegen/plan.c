@@ -10,6 +10,7 @@ enum {
     MAX_VECTORS = 16,
     MAX_STUDIED_LOOPS = 8,
     BAND_ROWS = 32,
+    LINE_BYTES = 64,
     /* Past these, compile time grows for too little gain. */
     MAX_INTERLEAVED_NODES = 600,
     MAX_INTERLEAVED_NODES_WITH_LOOP = 2000
@@ -22,6 +23,7 @@ typedef struct profile {
     size_t live_registers;         /* The most that one loop needs for each vector of the gang. */
     size_t inner_loops, row_loops; /* Those with none inside, and those that run along rows. */
     unsigned useful_vectors;       /* More would mostly wait for each other, in a masked loop. */
+    unsigned line_vectors; /* Fewer would use only part of each cache line that a loop leaps to. */
     bool has_loop;
     bool is_serial; /* Dominated by work that is done a lane at a time. */
     bool needs_one_vector;
@@ -36,11 +38,15 @@ static size_t registers(const shape *shapes, const ir_node *value)
 
 /* What the loop carries, and what it reads from outside. `seen` holds the newest loop that each
  * value was counted for, or made in. */
-static size_t loop_registers(const shape *shapes, const ir_node *loop, const ir_node **seen)
+static size_t loop_registers(const cpu_kernel *kernel, const shape *shapes, const ir_node *loop,
+                             const ir_node **seen)
 {
     size_t count = 0;
+    /* A mask takes one too, but spilling it costs little beside an access. */
+    bool counts_mask = shapes[loop->id].is_masked && kernel->isa != CPU_ISA_AVX512;
     IR_FOR_EACH (node, loop) {
         seen[node->id] = loop;
+        counts_mask &= !ir_is_access(node);
         for (size_t i = 0; i < node->results.count; i++)
             seen[node->results.items[i]->id] = loop;
         for (size_t i = 0; i < node->operands.count; i++) {
@@ -49,7 +55,7 @@ static size_t loop_registers(const shape *shapes, const ir_node *loop, const ir_
             seen[operand->id] = loop;
         }
     }
-    return count;
+    return count + counts_mask;
 }
 
 static void note_access(profile *p, const cpu_kernel *kernel, const shape *shapes,
@@ -77,6 +83,14 @@ static void note_access(profile *p, const cpu_kernel *kernel, const shape *shape
     }
 }
 
+static void note_prefetch(profile *p, const shape *pointer, unsigned lanes)
+{
+    if (pointer->lanes != LANES_LINEAR || pointer->stride <= 0)
+        return;
+    while (pointer->stride * lanes * p->line_vectors < LINE_BYTES)
+        p->line_vectors *= 2;
+}
+
 static void note_loop(profile *p, const cpu_kernel *kernel, const ir_function *phase,
                       const shape *shapes, const ir_node *loop)
 {
@@ -97,7 +111,7 @@ static profile measure(const cpu_kernel *kernel, const ir_function *phase, gang_
 {
     const shape *shapes = shapes_analyze(phase, form);
     const ir_node **seen = IR_TABLE(phase, const ir_node *);
-    profile p = {.useful_vectors = MAX_VECTORS};
+    profile p = {.useful_vectors = MAX_VECTORS, .line_vectors = 1};
     IR_FOR_EACH (node, phase->body)
         p.has_loop |= node->op == IR_LOOP;
     IR_FOR_EACH (node, phase->body) {
@@ -106,9 +120,11 @@ static profile measure(const cpu_kernel *kernel, const ir_function *phase, gang_
         p.masked += node->body && shapes[node->id].is_masked;
         if (ir_is_access(node))
             note_access(&p, kernel, shapes, node);
+        if (node->op == IR_PREFETCH)
+            note_prefetch(&p, &shapes[ir_operand(node, 0)->id], form.lanes);
         if (node->op == IR_LOOP && form.rows == 1)
             note_loop(&p, kernel, phase, shapes, node);
-        size_t live = node->op == IR_LOOP ? loop_registers(shapes, node, seen) : 0;
+        size_t live = node->op == IR_LOOP ? loop_registers(kernel, shapes, node, seen) : 0;
         if (live > p.live_registers)
             p.live_registers = live;
     }
@@ -176,8 +192,12 @@ cpu_plan cpu_plan_phase(const cpu_kernel *kernel, const ir_function *phase)
             !p.is_serial && (kernel->merges_groups || kernel->module->group_size[0] > form.lanes);
         plan.form.rows = fit_rows(kernel, is_wide ? 4 : GANG_MAX_ROWS, vectors);
     }
-    most = p.is_serial ? 1 : most;
+    if (p.is_serial)
+        most = most > 1 && kernel->isa == CPU_ISA_AVX2 ? 2 : 1;
     unsigned along = vectors / plan.form.rows < most ? vectors / plan.form.rows : most;
+    if (p.is_serial && plan.form.rows == 1 && p.line_vectors > along &&
+        p.line_vectors * p.vector_nodes <= MAX_INTERLEAVED_NODES)
+        along = p.line_vectors;
     while (along > 1 && !kernel->merges_groups &&
            kernel->module->group_size[0] % (along * form.lanes))
         along /= 2;
