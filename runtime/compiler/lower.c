@@ -40,6 +40,12 @@ static void lower_arithmetic(ir_module *module, const weft_target *target,
     else
         lower_floats(module, target, flags);
     pass_check(module, "lowering floats");
+    const ir_node *use =
+        target->features & WEFT_FEATURE_DOUBLE_PRECISION ? NULL : find_use(module, IR_F64);
+    if (use)
+        emit_refuse(module, use,
+                    "kernel '%s' computes in double, and the device lacks DoublePrecision",
+                    module->kernel->name);
 }
 
 static void lower_group(ir_module *module, const weft_target *target, const emit_dialect *dialect)
@@ -64,11 +70,6 @@ static void lower_to_arrays(ir_module *module, const weft_target *target)
 
 static void check_words_suffice(ir_module *module, const weft_target *target)
 {
-    const ir_node *use = find_use(module, IR_F64);
-    if (use)
-        emit_refuse(module, use,
-                    "kernel '%s' computes in double, and the device lacks DoublePrecision",
-                    module->kernel->name);
     module->small_buffers |=
         target->max_binding_bytes && target->max_binding_bytes <= IR_SMALL_BUFFER_BYTES;
     if (!module->small_buffers)

@@ -115,10 +115,6 @@ static void write_extensions(emitter *e)
 static void write_preamble(emitter *e)
 {
     const uint32_t *size = e->module->group_size;
-    if ((e->used_types & ON_F64) && !(e->target->features & WEFT_FEATURE_DOUBLE_PRECISION))
-        arena_fail(e->memory, WEFT_ERROR_UNSUPPORTED,
-                   "kernel '%s' computes in double, and the device lacks DoublePrecision",
-                   e->request->name);
     emit_line(e, "#version 450");
     write_extensions(e);
     emit_line(e, "\nlayout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n", size[0],

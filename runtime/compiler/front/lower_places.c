@@ -317,6 +317,9 @@ static void transfer(lowering *l, place to, const place *from)
     const type *t = to.type;
     if (!type_bytes(t))
         return;
+    /* A device can move a member of any other type that it lacks. */
+    if (t->kind == TYPE_NUMBER && t->scalar == SCALAR_DOUBLE)
+        note_type(l, t);
     if (t->kind == TYPE_ARRAY) {
         transfer_elements(l, to, from, t->base);
     } else if (t->record && t->record->is_union) {

@@ -1,0 +1,1 @@
+struct s { double a[256]; }; kernel void k(struct s x) { launch_kernel(k, 9223372036854775807, 0, x); }
