@@ -192,6 +192,7 @@ cpu_plan cpu_plan_phase(const cpu_kernel *kernel, const ir_function *phase)
             !p.is_serial && (kernel->merges_groups || kernel->module->group_size[0] > form.lanes);
         plan.form.rows = fit_rows(kernel, is_wide ? 4 : GANG_MAX_ROWS, vectors);
     }
+    /* Sixteen lanes are enough for their accesses to overlap. */
     if (p.is_serial)
         most = most > 1 && kernel->isa == CPU_ISA_AVX2 ? 2 : 1;
     unsigned along = vectors / plan.form.rows < most ? vectors / plan.form.rows : most;
