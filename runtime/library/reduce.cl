@@ -36,17 +36,19 @@ static state term(T p, T q, global const uint *places, uint i)
     return made;
 }
 
-/* A round is UNROLL loads by each work-item. It is folded by itself first, which keeps the loads
- * independent of each other and the chains of roundings short. */
+/* The span is cut into UNROLL stretches, and a round is one load from each by every work-item. It
+ * is folded by itself first, which keeps the loads independent of each other and the chains of
+ * roundings short. */
 static state fold_own_share(global const T *x, global const T *y, global const uint *places,
                             uint first, uint end)
 {
-    const uint round = ITEMS * WIDTH * UNROLL, own = get_local_id(0);
+    const uint step = ITEMS * WIDTH, own = get_local_id(0);
+    const uint stretch = (end - first) / (step * UNROLL) * step;
     state total = {NEUTRAL, UINT_MAX};
-    for (; first + round <= end; first += round) {
+    for (uint at = first; at < first + stretch; at += step) {
         state folded = total;
         for (uint load = 0; load < UNROLL; load++) {
-            uint i = first + (load * ITEMS + own) * WIDTH;
+            uint i = at + load * stretch + own * WIDTH;
             part p = load_part(x, i), q = load_part(y, i);
             for (uint j = 0; j < WIDTH; j++) {
                 state next = term(p.at[j], q.at[j], places, i + j);
@@ -55,7 +57,7 @@ static state fold_own_share(global const T *x, global const T *y, global const u
         }
         total = combine(total, folded);
     }
-    for (; first < end; first += ITEMS) {
+    for (first += UNROLL * stretch; first < end; first += ITEMS) {
         uint i = first + own;
         if (i < end)
             total = combine(total, term(x[i], y[i], places, i));

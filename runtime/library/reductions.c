@@ -19,10 +19,11 @@ typedef struct tiling {
 
 static tiling choose_tiling(const recipe *r, weft_type type)
 {
-    /* Four vectors of floats run interleaved, and the processor reads ahead by itself. */
+    uint32_t bytes = (uint32_t)recipe_type_bytes(type), width = RECIPE_WIDE_BYTES / bytes;
+    /* Four vectors of floats run interleaved, and the processor reads ahead in each stretch by
+     * itself. Single bytes are bound by widening them, which needs the registers. */
     if (r->target->vector_bytes)
-        return (tiling){recipe_group_items(r, r->target->vector_bytes), 1, 1, 8};
-    uint32_t width = RECIPE_WIDE_BYTES / (uint32_t)recipe_type_bytes(type);
+        return (tiling){recipe_group_items(r, r->target->vector_bytes), 1, bytes > 1 ? 4 : 1, 8};
     return (tiling){recipe_group_items(r, 256), width, width > 4 ? 2 : 4, 16};
 }
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* Around a group, a round and a span. The longest takes two passes. */
-static const size_t lengths[] = {1, 2, 63, 257, 4097, 16384, 16385, 40009};
+static const size_t lengths[] = {1, 2, 63, 257, 4097, 16384, 16385, 40009, 65537};
 
 static void check_sum(rig *r, const weft_kernel *routine, size_t length)
 {
@@ -82,6 +82,7 @@ TEST_WIDELY(reductions, nans_win_and_ties_go_to_the_first)
         with_two(r, 1, NAN, 700, 20010),         with_two(r, INFINITY, NAN, 20009, 20010),
         with_two(r, -1, 5, 1025, 16384),         with_two(r, -1, 5, 66, 129),
         with_two(r, -INFINITY, -INFINITY, 0, 0), with_two(r, INFINITY, INFINITY, 0, 0),
+        with_two(r, -1, 5, 4096, 4992), /* On cpu, one work-item meets the second first. */
     };
     for (size_t i = 0; i < COUNT_OF(extremes); i++)
         for (size_t j = 0; j < COUNT_OF(cases); j++)
