@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { checkSchema, specification } from '../rest/contract.mjs';
-import { buildFolder, example, makeFolder, sourceFolder } from '../rest/daemon.mjs';
+import { buildFolder, example, makeFolder, sourceFolder, startDaemon } from '../rest/daemon.mjs';
 
 const listPath = `${sourceFolder}/tests/manual/surface.txt`;
 const folder = makeFolder();
@@ -76,6 +76,12 @@ function* variables() {
   }
 }
 
+/** Every family has its type, even where it has no sample. @param {string} exposition */
+function* metrics(exposition) {
+  for (const [, name, type] of exposition.matchAll(/^# TYPE (\S+) (\S+)$/gm))
+    yield `metric ${name}: ${type}`;
+}
+
 // ---- The OpenAPI document ----
 
 /** @param {{ $ref: string }} link */
@@ -129,7 +135,8 @@ function* rest() {
 // ---- The tests ----
 
 test('the surface only grows', async (t) => {
-  const now = new Set([...programs(), ...variables(), ...rest()]);
+  const exposition = await (await startDaemon(t)).metrics();
+  const now = new Set([...programs(), ...variables(), ...metrics(exposition), ...rest()]);
   const read = () =>
     fs.readFileSync(listPath, 'utf8').split('\n').filter((line) => /^[^#]/.test(line));
   const unlisted = (/** @type {string[]} */ listed) => [...now].filter((x) => !listed.includes(x));
