@@ -174,6 +174,30 @@ Test(code, loop_optimization_unrolls_hoists_and_keeps_accumulators)
     cr_expect_eq(run(ACCUMULATE, NULL, (placing){.n = 2, .overlaps = true}).out[5], 20);
 }
 
+Test(code, a_nest_is_unrolled_if_that_makes_its_inner_counts_known)
+{
+    const char *triangle = "float v[4] = {in[3], in[1], in[7], in[2]};"
+                           "for (int a = 0; a < 3; a++) for (int b = a + 1; b < 4; b++) {"
+                           "  float low = min(v[a], v[b]); v[b] = max(v[a], v[b]); v[a] = low; }"
+                           "out[i] = ((v[0] * 10 + v[1]) * 10 + v[2]) * 10 + v[3];";
+    expect_counts("LoopOptimization", "ir", triangle, "loop ", 0, 2);
+    cr_expect_eq(run(triangle, NULL, (placing){0}).out[5], 1237);
+
+    const char *pyramid =
+        "float s = 0; for (int a = 0; a < 4; a++) if (a != n)"
+        "  for (int b = 0; b < a; b++) for (int c = b; c < a; c++) s += in[c + 1];"
+        "out[i] = s;";
+    expect_counts("LoopOptimization", "ir", pyramid, "loop ", 0, 3);
+    cr_expect_eq(run(pyramid, NULL, (placing){.n = 2}).out[5], 1 + 14);
+
+    static const char *const kept[] = {
+        "for (int a = 0; a < 3; a++) for (int b = a; b < n; b++) out[i] += in[b];",
+        "for (int a = 0; a < 40; a++) for (int b = a; b < 40; b++) out[i] += in[b];",
+    };
+    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
+        expect_counts("LoopOptimization", "ir", kept[i], "loop ", 2, 2);
+}
+
 Test(code, a_loop_that_never_runs_touches_nothing)
 {
     static const char *const bodies[] = {

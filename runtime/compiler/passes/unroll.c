@@ -4,7 +4,8 @@
 
 enum {
     MAX_TRIPS = 64,
-    MAX_UNROLLED_NODES = 1200, /* For one loop. */
+    MAX_NESTED_LOOPS = 3,
+    MAX_UNROLLED_NODES = 1200, /* For one loop, with those in it. */
     MAX_GROWTH = 20000         /* For one function, in one run of the pass. */
 };
 
@@ -12,6 +13,7 @@ typedef struct unroller {
     ir_function *function;
     ir_map constants; /* The values that are known in the trip being run. */
     ir_map copies;
+    size_t nodes; /* In the whole trips that have been run, of one loop and those in it. */
     size_t growth, count;
 } unroller;
 
@@ -46,23 +48,46 @@ static const ir_region *certain_exit(const unroller *u, const ir_node *loop, con
     return taken->first->op == IR_BREAK && taken->first->target == loop ? taken : NULL;
 }
 
-/* Gives the arm that ends the loop at the latest, and how many whole trips come before it. */
-static const ir_region *count_trips(unroller *u, const ir_node *loop, size_t limit, size_t *trips)
+static const ir_region *count_trips(unroller *u, const ir_node *loop, unsigned depth,
+                                    size_t *trips);
+
+/* Works out what is known of a node and those in it. Fails at a loop whose count is not. */
+static bool run_node(unroller *u, const ir_node *node, unsigned depth)
 {
-    size_t count = loop->parameters.count;
+    size_t trips = 0;
+    if (node->op == IR_LOOP)
+        return count_trips(u, node, depth + 1, &trips);
+    ir_map_set(&u->constants, node, evaluate(u, node));
+    const ir_region *regions[] = {node->body, node->otherwise};
+    for (size_t i = 0; i < COUNT_OF(regions) && regions[i]; i++) {
+        for (const ir_node *inner = regions[i]->first; inner; inner = inner->next) {
+            if (!run_node(u, inner, depth))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Gives the arm that ends the loop at the latest, and how many whole trips come before it. */
+static const ir_region *count_trips(unroller *u, const ir_node *loop, unsigned depth, size_t *trips)
+{
+    if (depth > MAX_NESTED_LOOPS || loop->body->last->op != IR_CONTINUE)
+        return NULL;
+    size_t count = loop->parameters.count, size = ir_size(loop, MAX_UNROLLED_NODES);
     ir_node **next = ARENA_ARRAY(u->function->module->memory, ir_node *, count);
     const ir_node *source = loop;
-    for (*trips = 0; *trips <= limit; ++*trips, source = loop->body->last) {
+    for (*trips = 0; *trips <= MAX_TRIPS && u->nodes <= MAX_UNROLLED_NODES; ++*trips) {
         for (size_t i = 0; i < count; i++)
             next[i] = known(u, ir_operand(source, i));
         for (size_t i = 0; i < count; i++)
             ir_map_set(&u->constants, loop->parameters.items[i], next[i]);
         for (const ir_node *node = loop->body->first; node; node = node->next) {
             const ir_region *exit = node->op == IR_IF ? certain_exit(u, loop, node) : NULL;
-            if (exit)
+            if (exit || !run_node(u, node, depth))
                 return exit;
-            ir_map_set(&u->constants, node, evaluate(u, node));
         }
+        source = loop->body->last;
+        u->nodes += size;
     }
     return NULL;
 }
@@ -90,33 +115,25 @@ static void unroll(unroller *u, ir_node *loop, size_t trips, const ir_region *ex
     u->copies = cloner.map;
 }
 
-/* Returns whether the region still holds a loop. Only innermost loops are unrolled: around another
- * loop, the saving is small and the copies are large. */
-static bool unroll_region(unroller *u, ir_region *region)
+/* Inner loops go first. One that holds another is unrolled only if that lets the other be, as in a
+ * sorting network: otherwise the saving is small and the copies are large. */
+static void unroll_region(unroller *u, ir_region *region)
 {
-    bool has_loop = false;
-    for (ir_node *node = region->first; node; node = node->next) {
-        if (!node->body)
+    for (ir_node *node = region ? region->first : NULL; node; node = node->next) {
+        size_t count_before = u->count, trips = 0;
+        unroll_region(u, node->body);
+        unroll_region(u, node->otherwise);
+        /* A loop around an unrolled one waits for the next run, when that has been simplified. */
+        if (node->op != IR_LOOP || u->count > count_before || u->growth >= MAX_GROWTH)
             continue;
-        bool holds_loop = unroll_region(u, node->body);
-        holds_loop |= node->otherwise && unroll_region(u, node->otherwise);
-        if (node->op == IR_LOOP && !holds_loop && node->body->last->op == IR_CONTINUE &&
-            u->growth < MAX_GROWTH) {
-            size_t size = ir_size(node, MAX_UNROLLED_NODES), trips = 0;
-            size_t limit = MAX_UNROLLED_NODES / size;
-            const ir_region *exit =
-                count_trips(u, node, limit < MAX_TRIPS ? limit : MAX_TRIPS, &trips);
-            if (exit) {
-                unroll(u, node, trips, exit);
-                u->growth += size * trips;
-                u->count++;
-                /* The loop around it waits for the next run, when this one has been simplified. */
-                holds_loop = true;
-            }
+        u->nodes = 0;
+        const ir_region *exit = count_trips(u, node, 1, &trips);
+        if (exit) {
+            unroll(u, node, trips, exit);
+            u->growth += u->nodes;
+            u->count++;
         }
-        has_loop |= holds_loop || node->op == IR_LOOP;
     }
-    return has_loop;
 }
 
 size_t pass_unroll(ir_function *function)
