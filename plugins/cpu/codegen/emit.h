@@ -60,6 +60,12 @@ typedef struct row_values {
     LLVMValueRef row[GANG_MAX_ROWS];
 } row_values;
 
+/* For a load's nth result, the nth vector's worth of the memory that it read. */
+typedef struct loaded_piece {
+    const ir_node *load;
+    row_values values;
+} loaded_piece;
+
 /* The state for one copy of a function's code. */
 typedef struct gang {
     emitter *out;
@@ -69,6 +75,7 @@ typedef struct gang {
     const double *spreads; /* These two are worked out when they are first needed. */
     const bool *is_used;
     row_values *values;
+    loaded_piece *pieces; /* By id, once there are any. */
     struct exit_point *exits;
     LIST(struct pending_stores *) pending;
     row_values mask;             /* NULL entries if it is full. */

@@ -19,6 +19,7 @@ codegen_sources = \
 	%D%/memory.c \
 	%D%/pack.c \
 	%D%/patterns.c \
+	%D%/pieces.c \
 	%D%/plan.c \
 	%D%/prefetch.c \
 	%D%/read_ahead.c \

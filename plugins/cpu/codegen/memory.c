@@ -58,6 +58,13 @@ static void transfer_vectors(transfer *t, gang *g, const ir_node *access, unsign
     const shape *s = &g->shapes[pointer->id];
     bool is_dense = !cpu_is_scattered(g->shapes, access);
     unsigned step = cpu_row_step(t->out->kernel, g->shapes, access);
+    if (s->lanes == LANES_LINEAR && t->count > 1 && !t->mask &&
+        s->stride == t->count * ir_type_bytes(t->type)) {
+        if (t->is_store)
+            transfer_make_pieces(t, g, access, row);
+        else
+            transfer_keep_pieces(t, g, access, row);
+    }
     if (s->lanes == LANES_LINEAR && may_stream(t, g, access))
         transfer_streamed(t, gang_value(g, pointer, row));
     else if (s->lanes == LANES_LINEAR && is_dense)

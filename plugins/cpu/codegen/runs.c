@@ -107,15 +107,20 @@ static LLVMValueRef mask_for_run(const transfer *t, const layout *l)
  * shuffle then has two sources. LLVM would gather each result from all the sources in turn. */
 static bool can_zip(const transfer *t, const layout *l)
 {
-    return l->step == (int)t->count && t->count > 2 && __builtin_popcount(t->count) == 1;
+    return t->is_in_pieces ||
+           (l->step == (int)t->count && t->count > 2 && __builtin_popcount(t->count) == 1);
 }
 
-void transfer_zip(transfer *t)
+/* Each `block` of lanes is turned by itself. */
+static void zip_blocks(transfer *t, unsigned block)
 {
     int picks[2][GANG_MAX_LANES];
-    for (unsigned i = 0; i < 2 * t->lanes; i++)
-        picks[i / t->lanes][i % t->lanes] =
-            (int)(t->is_store ? i % 2 * t->lanes + i / 2 : i % t->lanes * 2 + i / t->lanes);
+    for (unsigned i = 0; i < 2 * t->lanes; i++) {
+        unsigned lane = i % t->lanes, start = lane - lane % block;
+        unsigned made = i / t->lanes * block + lane % block; /* In a pair of blocks. */
+        unsigned from = t->is_store ? made % 2 * block + made / 2 : made % block * 2 + made / block;
+        picks[i / t->lanes][lane] = (int)(from / block * t->lanes + start + from % block);
+    }
     for (unsigned round = 1; round < t->count; round *= 2) {
         const transfer old = *t;
         for (unsigned i = 0, half = t->count / 2; i < t->count; i++) {
@@ -125,6 +130,37 @@ void transfer_zip(transfer *t)
                                         picks[t->is_store ? i % 2 : i / half], t->lanes);
         }
     }
+}
+
+/* For a load, deals the run's blocks out to the vectors in turn. For a store, collects them. */
+static void deal_blocks(transfer *t, unsigned block)
+{
+    const transfer old = *t;
+    unsigned blocks = t->lanes / block;
+    for (unsigned i = 0; i < t->count; i++) {
+        LLVMValueRef parts[GANG_MAX_LANES];
+        for (unsigned j = 0; j < blocks; j++) {
+            unsigned in_run = t->is_store ? i * blocks + j : j * t->count + i;
+            unsigned vector = t->is_store ? in_run % t->count : in_run / blocks;
+            unsigned place = t->is_store ? in_run / t->count : in_run % blocks;
+            parts[j] = emit_slice(t->out, old.values[vector], place * block, block);
+        }
+        t->values[i] = emit_concatenate(t->out, parts, blocks);
+    }
+}
+
+/* AVX2 is slow to move elements between the halves of a vector, and quick to move whole halves. */
+void transfer_zip(transfer *t)
+{
+    if (t->is_in_pieces)
+        return;
+    unsigned half = 16 / ir_type_bytes(t->type);
+    bool uses_halves = t->out->kernel->isa == CPU_ISA_AVX2 && t->lanes > half && t->count > 1;
+    if (uses_halves && !t->is_store)
+        deal_blocks(t, half);
+    zip_blocks(t, uses_halves ? half : t->lanes);
+    if (uses_halves && t->is_store)
+        deal_blocks(t, half);
 }
 
 static void transfer_zipped(transfer *t, LLVMValueRef pointer, LLVMValueRef mask)

@@ -12,7 +12,8 @@ typedef struct transfer {
     unsigned lanes, count;
     LLVMValueRef mask;                /* NULL if it is full. */
     LLVMValueRef values[IR_MAX_WIDE]; /* What is stored, or was loaded. */
-    bool is_own; /* Some lane is active, and the place is in the thread's scratch memory. */
+    bool is_own;       /* Some lane is active, and the place is in the thread's scratch memory. */
+    bool is_in_pieces; /* The values are a whole run, with no mask, as it lies in memory. */
 } transfer;
 
 /* Two ways to do a transfer: begin, write the first, switch, write the second, and end. */
@@ -47,6 +48,12 @@ void transfer_dense(transfer *t, LLVMValueRef pointer, int64_t stride);
 
 /* The same for an unmasked store of whole cache lines, which passes the caches by if it may. */
 void transfer_streamed(transfer *t, LLVMValueRef pointer);
+
+/* ---- pieces.c: for a run with no gaps and no mask ---- */
+
+void transfer_keep_pieces(const transfer *t, gang *g, const ir_node *load, unsigned row);
+/* Replaces what is to be stored by its pieces, if they can be had with no turning. */
+void transfer_make_pieces(transfer *t, gang *g, const ir_node *store, unsigned row);
 
 /* ---- gathers.c ---- */
 
