@@ -63,6 +63,7 @@ typedef struct row_values {
 /* For a load's nth result, the nth vector's worth of the memory that it read. */
 typedef struct loaded_piece {
     const ir_node *load;
+    unsigned index;
     row_values values;
 } loaded_piece;
 

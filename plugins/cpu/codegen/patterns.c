@@ -1,6 +1,8 @@
 /* The patterns of access that have something better than a gather or a scatter. */
 #include "plugins/cpu/codegen/kernel.h"
 
+#include <stdlib.h>
+
 bool cpu_is_dense(const ir_node *access, int64_t stride)
 {
     /* Up to this many elements apart, loading everything and shuffling beats a gather. */
@@ -113,7 +115,7 @@ bool cpu_runs_along_rows(const cpu_kernel *kernel, const shape *shapes, const ir
         int32_t step = 0;
         if (ir_is_access(node)) {
             int32_t bytes = (int32_t)ir_type_bytes(ir_access_type(node));
-            if (!cpu_step_in_loop(kernel, loop, ir_operand(node, 0), &step) || step != bytes ||
+            if (!cpu_step_in_loop(kernel, loop, ir_operand(node, 0), &step) || abs(step) != bytes ||
                 ir_access_count(node) > 1 || is_watched(kernel, loop, node))
                 return false;
             walks += cpu_is_scattered(shapes, node);

@@ -27,22 +27,33 @@ static components operands_of(const piecer *p, const components *c, size_t index
     return operands;
 }
 
+static bool is_in_order(const piecer *p, const components *c)
+{
+    for (unsigned i = 0; i < p->count; i++) {
+        if (p->g->pieces[c->at[i]->id].index != i)
+            return false;
+    }
+    return true;
+}
+
+/* By one load, and in another order only if no work-item's components straddle two pieces. */
 static bool is_loaded(const piecer *p, const components *c)
 {
     const ir_node *load = p->g->pieces ? p->g->pieces[c->at[0]->id].load : NULL;
     if (!load || ir_access_count(load) != p->count)
         return false;
     for (unsigned i = 0; i < p->count; i++) {
-        if (c->at[i] != ir_access_output(load, i))
+        if (p->g->pieces[c->at[i]->id].load != load)
             return false;
     }
-    return true;
+    return p->g->form.lanes % p->count == 0 || is_in_order(p, c);
 }
 
 static bool is_plain_operation(const ir_node *node)
 {
     bool is_regular = node->op == IR_SELECT || ir_ops[node->op].signature != IR_SIGNATURE_SPECIAL;
-    return is_regular && ir_has(node, IR_PURE) && !ir_has(node, IR_COSTLY);
+    /* An integer division is quicker if it knows that the lanes share their divisor. */
+    return is_regular && ir_has(node, IR_PURE) && (!ir_has(node, IR_COSTLY) || ir_is_float(node->type));
 }
 
 static origin origin_of(const piecer *p, const components *c)
@@ -57,8 +68,8 @@ static origin origin_of(const piecer *p, const components *c)
                       ir_operand(node, 0)->type == ir_operand(first, 0)->type;
     }
     return is_uniform        ? UNIFORM
-           : is_shared       ? SHARED
            : is_loaded(p, c) ? LOADED
+           : is_shared       ? SHARED
            : is_computed     ? COMPUTED
                              : IRREGULAR;
 }
@@ -96,6 +107,19 @@ static LLVMValueRef join_uniforms(const piecer *p, const components *c)
     return joined;
 }
 
+static LLVMValueRef pick_loaded(const piecer *p, const components *c, unsigned piece)
+{
+    const gang *g = p->g;
+    const ir_node *holder = ir_access_output(g->pieces[c->at[0]->id].load, piece);
+    LLVMValueRef loaded = g->pieces[holder->id].values.row[gang_rows_of(g, holder) > 1 ? p->row : 0];
+    if (is_in_order(p, c))
+        return loaded;
+    int picks[GANG_MAX_LANES];
+    for (unsigned i = 0; i < g->form.lanes; i++)
+        picks[i] = (int)(i - i % p->count + g->pieces[c->at[i % p->count]->id].index);
+    return emit_shuffle(g->out, loaded, NULL, picks, g->form.lanes);
+}
+
 static LLVMValueRef make_piece(const piecer *p, const components *c, unsigned piece)
 {
     const gang *g = p->g;
@@ -106,7 +130,7 @@ static LLVMValueRef make_piece(const piecer *p, const components *c, unsigned pi
     if (from == SHARED)
         return repeat(p, gang_vector(g, first, p->row), false, piece);
     if (from == LOADED)
-        return g->pieces[c->at[piece]->id].values.row[gang_rows_of(g, first) > 1 ? p->row : 0];
+        return pick_loaded(p, c, piece);
     LLVMValueRef in[3] = {0};
     for (size_t i = 0; i < first->operands.count; i++) {
         components operands = operands_of(p, c, i);
@@ -128,6 +152,7 @@ void transfer_keep_pieces(const transfer *t, gang *g, const ir_node *load, unsig
     for (unsigned i = 0; i < t->count; i++) {
         loaded_piece *kept = &g->pieces[ir_access_output(load, i)->id];
         kept->load = load;
+        kept->index = i;
         kept->values.row[row] = pieces.values[i];
     }
 }

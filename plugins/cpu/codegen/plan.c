@@ -21,6 +21,7 @@ typedef struct profile {
     size_t shared_loads;           /* Vector loads that all rows can share, weighted. */
     size_t masked;                 /* Constructs. */
     size_t live_registers;         /* The most that one loop needs for each vector of the gang. */
+    size_t access_registers;       /* The same for one access, where the time goes. */
     size_t inner_loops, row_loops; /* Those with none inside, and those that run along rows. */
     unsigned useful_vectors;       /* More would mostly wait for each other, in a masked loop. */
     unsigned line_vectors; /* Fewer would use only part of each cache line that a loop leaps to. */
@@ -64,6 +65,9 @@ static void note_access(profile *p, const cpu_kernel *kernel, const shape *shape
     const shape *pointer = &shapes[ir_operand(access, 0)->id];
     const ir_node *loop = cpu_innermost_loop(access);
     int32_t step = 0;
+    size_t filled = ir_access_count(access) * (ir_type_bytes(ir_access_type(access)) / 4);
+    if (pointer->lanes != LANES_UNIFORM && (loop || !p->has_loop) && filled > p->access_registers)
+        p->access_registers = filled;
     if (access->op == IR_ATOMIC || access->is_volatile) {
         p->is_serial |= loop || !p->has_loop;
         p->retries |= loop && access->op == IR_ATOMIC && pointer->lanes == LANES_UNIFORM &&
@@ -195,6 +199,10 @@ cpu_plan cpu_plan_phase(const cpu_kernel *kernel, const ir_function *phase)
     /* Sixteen lanes are enough for their accesses to overlap. */
     if (p.is_serial)
         most = most > 1 && kernel->isa == CPU_ISA_AVX2 ? 2 : 1;
+    /* The components of a short vector are independent work already. */
+    while (most > 1 && p.access_registers > 2 &&
+           most * p.access_registers > cpu_vector_registers(kernel->isa) / 4)
+        most /= 2;
     unsigned along = vectors / plan.form.rows < most ? vectors / plan.form.rows : most;
     if (p.is_serial && plan.form.rows == 1 && p.line_vectors > along &&
         p.line_vectors * p.vector_nodes <= MAX_INTERLEAVED_NODES)
