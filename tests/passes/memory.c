@@ -118,6 +118,41 @@ Test(merge, for_lanes_needs_no_alignment_but_a_full_stride)
                      USUAL "%p = offset %a0, 2\n store %a0, i16 1\n store %p, i16 2\n return\n}");
 }
 
+static void sink(ir_function *function)
+{
+    pass_sink_stores(function);
+    pass_drop_dead_code(function);
+}
+
+#define BRANCHING "function @f(%p: global, %q: global, %x: i32, %c: bool) {\n"
+#define FIRST_ARM BRANCHING "if %c { %a = offset %p, %x\n store %a, i32 1 } else {\n"
+
+Test(sink, makes_one_store_with_the_lesser_alignment)
+{
+    expect(sink, FIRST_ARM "%b = offset %p, %x\n store %b, %x align 1 }\n return\n}",
+           BRANCHING "%v: i32 = if %c { break i32 1 } else { break %x }\n"
+                     "%a = offset %p, %x\n store %a, %v align 1\n return\n}");
+}
+
+Test(sink, needs_the_same_store_last_on_every_way)
+{
+    static const char *const others[] = {
+        "store %p, %x",
+        "%b = offset %q, %x\n store %b, %x",
+        "%b = offset %p, %x\n store %b, i16 1",
+        "%b = offset %p, %x\n store %b, %x, %x",
+        "%b = offset %p, %x\n store %b, %x volatile",
+        "%b = offset %p, %x\n store %b, %x\n fence global",
+        "%b = offset %p, %x\n store %b, %x\n %y: i32 = load %q\n store %q, %y",
+        "%b = offset %p, %x\n store %b, %x\n return",
+        NULL,
+    };
+    expect_each_unchanged(sink, FIRST_ARM, others, "}\n return\n}");
+    expect_unchanged(sink,
+                     BRANCHING "if %c { %a: global = load %p\n store %a, %x } else {\n"
+                               "store %p, %q\n %b: global = load %p\n store %b, %x }\n return\n}");
+}
+
 static void schedule(ir_function *function)
 {
     pass_schedule_loads(function);

@@ -190,6 +190,57 @@ Test(accesses, leave_inactive_lanes_alone)
     COMPARE_ALL(examples);
 }
 
+/* Each buffer is one page, and inactive lanes would pass both its ends. */
+Test(accesses, to_a_run_leave_its_inactive_lanes_alone)
+{
+    static const char *const types[] = {"uchar", "ushort", "uint", "ulong", "uchar2", "ushort8"};
+    static const char *const copies[] = {
+        "if (i >= 0 && i < n) if (i % 37 < 20 && i % 5) out[i] = in[i];",
+        "if (i >= 0 && i < n) if (i % 7 < 3) out[n - 1 - i] = in[n - 1 - i] + in[i];",
+        "if (i >= 0 && i < n / 2) if (i % 200 > 70) out[2 * i + 1] = in[2 * i + 1];",
+        "if (i >= 0 && i < n / 3) if (i % 3) for (int c = 0; c < 3; c++) out[3 * i + c] = in[i];",
+    };
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        for (size_t j = 0; j < sizeof copies / sizeof *copies; j++) {
+            char body[256];
+            (void)snprintf(body, sizeof body, "int i = x - 37, n = 4096 / sizeof *in; %s",
+                           copies[j]);
+            compare_with(&(example){body, {types[i], types[i]}, {4201, 1}, .bytes = {4096, 4096}},
+                         "reference", NULL);
+        }
+    }
+}
+
+#define SINKS "-BranchOptimization", "stores moved out"
+
+Test(accesses, that_end_every_branch_become_one)
+{
+    static const example examples[] = {
+        {"if (in[x] > 99) out[x] = 255; else if (in[x] & 1) out[x] = in[w - 1 - x]; else out[x] = "
+         "1;",
+         {"uchar", "uchar"},
+         {333, 1},
+         {0},
+         {333, 333},
+         SINKS},
+        {"switch (in[x].x % 5) { case 0: out[x] = in[x].wzyx; break; case 1: return;"
+         "  case 2: for (int k = 0; k < w; k++) if (in[k].y % 9 == x % 9) { out[x] = k; goto end; }"
+         "  default: out[x] = x; } end:;",
+         {"uint4", "uint4"},
+         {100, 1},
+         {0},
+         .bytes = {1600, 1600}},
+        {"switch (in[x].x % 5) { case 0: out[x] = in[x].wzyx; break; case 1: return;"
+         "  case 2: out[x] = 7; default: out[x] += x; }",
+         {"uint4", "uint4"},
+         {100, 1},
+         {0},
+         {1600, 1600},
+         SINKS},
+    };
+    COMPARE_ALL(examples);
+}
+
 Test(accesses, take_whole_lines_in_a_loop_that_leaps)
 {
     static const example examples[] = {

@@ -156,6 +156,15 @@ LLVMTypeRef emit_kept_mask_type(const emitter *e, unsigned lanes);
 LLVMValueRef emit_keep_mask(const emitter *e, LLVMValueRef mask);
 LLVMValueRef emit_use_mask(const emitter *e, LLVMValueRef kept);
 
+/* What is written between these two runs for each active lane, from the lowest. */
+typedef struct lane_loop {
+    LLVMValueRef lane, waiting; /* An i64, and a slot for the bits of the lanes from that one on. */
+    LLVMBasicBlockRef again, done;
+} lane_loop;
+
+lane_loop emit_begin_lanes(const emitter *e, LLVMValueRef mask);
+void emit_end_lanes(const emitter *e, const lane_loop *loop);
+
 /* ---- Values (values.c) ---- */
 
 /* The same value, with its origin hidden from LLVM. */

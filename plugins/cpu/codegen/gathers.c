@@ -149,20 +149,6 @@ static LLVMValueRef find_places(const transfer *t, const indexed *at, unsigned w
     return LLVMBuildUDiv(builder, gaps, emit_integer(words, bytes), "");
 }
 
-/* A window must hold an active lane's element. It may then pass the buffer's ends, but not that
- * page's. */
-static void require_one_page(const transfer *t, LLVMValueRef start, unsigned bytes,
-                             const transfer_fork *fork)
-{
-    enum { PAGE_BYTES = 4096 };
-    const emitter *e = t->out;
-    LLVMValueRef address = LLVMBuildPtrToInt(e->builder, start, emit_type(e, IR_I32, 0), "");
-    LLVMValueRef in_page = LLVMBuildAnd(e->builder, address, emit_i32(e, PAGE_BYTES - 1), "");
-    transfer_fork_require(fork, emit_any(e, mask_of(t)));
-    transfer_fork_require(
-        fork, LLVMBuildICmp(e->builder, LLVMIntULE, in_page, emit_i32(e, PAGE_BYTES - bytes), ""));
-}
-
 /* Two vectors of the transfer's type, from the `first` on, permuted as words. */
 static LLVMValueRef pick_from_pair(const transfer *t, LLVMValueRef start, unsigned first,
                                    LLVMValueRef places)
@@ -196,7 +182,7 @@ static void load_window(transfer *t, const indexed *at, const transfer_fork *for
     const emitter *e = t->out;
     LLVMValueRef start, is_outside;
     LLVMValueRef places = find_places(t, at, 2 * t->lanes, &start, &is_outside);
-    require_one_page(t, start, 2 * t->lanes * ir_type_bytes(t->type), fork);
+    transfer_require_one_page(t, start, 2 * t->lanes * ir_type_bytes(t->type), fork);
     LLVMValueRef strays = LLVMBuildAnd(e->builder, is_outside, mask_of(t), "");
     transfer_fork_require(fork, LLVMBuildNot(e->builder, emit_any(e, strays), ""));
     bool shuffles_bytes = t->type == IR_I8 && e->kernel->isa == CPU_ISA_AVX2;
@@ -218,7 +204,7 @@ static void load_byte_table(transfer *t, const indexed *at, const transfer_fork 
 {
     LLVMBuilderRef builder = t->out->builder;
     LLVMTypeRef words = LLVMTypeOf(at->amounts);
-    require_one_page(t, at->base, UINT8_MAX + 1, fork);
+    transfer_require_one_page(t, at->base, UINT8_MAX + 1, fork);
     transfer table = *t;
     table.type = IR_I32;
     LLVMValueRef places = LLVMBuildLShr(builder, at->amounts, emit_integer(words, 2), "");

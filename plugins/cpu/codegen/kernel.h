@@ -51,7 +51,6 @@ bool *cpu_find_used(const ir_function *function);
 /* ---- steps.c ---- */
 
 const ir_node *cpu_innermost_loop(const ir_node *node); /* NULL if it is in none. */
-bool cpu_is_inside(const ir_node *loop, const ir_node *value);
 
 /* What each trip adds to a parameter, if that is made before the loop. Otherwise NULL. */
 ir_node *cpu_increment(const ir_node *loop, const ir_node *parameter);

@@ -18,6 +18,7 @@ codegen_sources = \
 	%D%/masks.c \
 	%D%/memory.c \
 	%D%/pack.c \
+	%D%/partial.c \
 	%D%/patterns.c \
 	%D%/pieces.c \
 	%D%/plan.c \

@@ -94,3 +94,25 @@ LLVMValueRef emit_all(const emitter *e, LLVMValueRef mask)
     LLVMValueRef bits = emit_mask_bits(e, fold(e, mask, LLVMAnd));
     return LLVMBuildICmp(e->builder, LLVMIntEQ, bits, LLVMConstAllOnes(LLVMTypeOf(bits)), "");
 }
+
+lane_loop emit_begin_lanes(const emitter *e, LLVMValueRef mask)
+{
+    LLVMValueRef bits =
+        LLVMBuildZExt(e->builder, emit_mask_bits(e, mask), emit_type(e, IR_I64, 0), "");
+    lane_loop loop = {NULL, emit_spill(e, bits), emit_block(e), emit_block(e)};
+    LLVMBuildBr(e->builder, loop.again);
+    emit_enter(e, loop.again);
+    bits = emit_read_slot(e, loop.waiting);
+    emit_continue_if(e, LLVMBuildIsNotNull(e->builder, bits, ""), loop.done, false);
+    loop.lane = emit_lowest_bit(e, bits);
+    return loop;
+}
+
+void emit_end_lanes(const emitter *e, const lane_loop *loop)
+{
+    LLVMValueRef bits = emit_read_slot(e, loop->waiting);
+    LLVMValueRef below = LLVMBuildSub(e->builder, bits, emit_integer(LLVMTypeOf(bits), 1), "");
+    LLVMBuildStore(e->builder, LLVMBuildAnd(e->builder, bits, below, ""), loop->waiting);
+    LLVMBuildBr(e->builder, loop->again);
+    emit_enter(e, loop->done);
+}

@@ -65,7 +65,7 @@ static bool is_watched(const cpu_kernel *kernel, const ir_node *loop, const ir_n
 static bool ends_plainly(const shape *shapes, const ir_node *loop)
 {
     IR_FOR_EACH (node, loop) {
-        if (node->op == IR_BREAK && !cpu_is_inside(loop, node->target))
+        if (node->op == IR_BREAK && !ir_is_inside(loop, node->target))
             return false;
     }
     return !shapes[loop->id].is_masked;

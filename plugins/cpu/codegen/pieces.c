@@ -53,7 +53,8 @@ static bool is_plain_operation(const ir_node *node)
 {
     bool is_regular = node->op == IR_SELECT || ir_ops[node->op].signature != IR_SIGNATURE_SPECIAL;
     /* An integer division is quicker if it knows that the lanes share their divisor. */
-    return is_regular && ir_has(node, IR_PURE) && (!ir_has(node, IR_COSTLY) || ir_is_float(node->type));
+    return is_regular && ir_has(node, IR_PURE) &&
+           (!ir_has(node, IR_COSTLY) || ir_is_float(node->type));
 }
 
 static origin origin_of(const piecer *p, const components *c)
@@ -111,7 +112,8 @@ static LLVMValueRef pick_loaded(const piecer *p, const components *c, unsigned p
 {
     const gang *g = p->g;
     const ir_node *holder = ir_access_output(g->pieces[c->at[0]->id].load, piece);
-    LLVMValueRef loaded = g->pieces[holder->id].values.row[gang_rows_of(g, holder) > 1 ? p->row : 0];
+    LLVMValueRef loaded =
+        g->pieces[holder->id].values.row[gang_rows_of(g, holder) > 1 ? p->row : 0];
     if (is_in_order(p, c))
         return loaded;
     int picks[GANG_MAX_LANES];
@@ -145,8 +147,8 @@ void transfer_keep_pieces(const transfer *t, gang *g, const ir_node *load, unsig
 {
     transfer pieces = *t;
     pieces.is_in_pieces = true;
-    transfer_dense(&pieces, gang_value(g, ir_operand(load, 0), row),
-                   (int64_t)t->count * ir_type_bytes(t->type));
+    transfer_run(&pieces, gang_value(g, ir_operand(load, 0), row),
+                 (int64_t)t->count * ir_type_bytes(t->type));
     if (!g->pieces)
         g->pieces = IR_TABLE(g->function, loaded_piece);
     for (unsigned i = 0; i < t->count; i++) {

@@ -18,7 +18,7 @@ typedef struct forecast {
 /* What `value` will be then, or NULL if that cannot be told. */
 static ir_node *foresee(forecast *f, ir_node *value)
 {
-    if (!cpu_is_inside(f->loop, value))
+    if (!ir_is_inside(f->loop, value))
         return value;
     ir_node *increment = value->op == IR_PARAMETER ? cpu_increment(f->loop, value) : NULL;
     if (increment)

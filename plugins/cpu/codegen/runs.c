@@ -180,7 +180,7 @@ static void transfer_zipped(transfer *t, LLVMValueRef pointer, LLVMValueRef mask
         transfer_zip(t);
 }
 
-static void transfer_run(transfer *t, LLVMValueRef pointer, int64_t stride)
+void transfer_run(transfer *t, LLVMValueRef pointer, int64_t stride)
 {
     const emitter *e = t->out;
     layout l = lay_out(t, stride);
@@ -202,47 +202,6 @@ static void transfer_run(transfer *t, LLVMValueRef pointer, int64_t stride)
             places[lane] = (int)lane * l.step - l.lowest + (int)i;
         t->values[i] = l.step == 1 ? run : emit_shuffle(e, run, NULL, places, t->lanes);
     }
-}
-
-static bool masks_cheaply(const transfer *t)
-{
-    cpu_isa isa = t->out->kernel->isa;
-    return isa == CPU_ISA_AVX512 ||
-           (isa == CPU_ISA_AVX2 && !t->is_store && ir_type_bytes(t->type) >= 4);
-}
-
-/* Nobody else uses scratch memory, and it has margins, so inactive lanes may be loaded and stored
- * back. A masked store would keep the next load of that place waiting. */
-static void transfer_blended(transfer *t, LLVMValueRef pointer)
-{
-    const emitter *e = t->out;
-    LLVMValueRef old = emit_move(e, emit_type(e, t->type, t->lanes), pointer, NULL);
-    if (!t->is_store) {
-        t->values[0] = old;
-        return;
-    }
-    /* Volatile, or LLVM makes a masked store of it again. */
-    LLVMSetVolatile(old, true);
-    emit_move(e, NULL, pointer, LLVMBuildSelect(e->builder, t->mask, t->values[0], old, ""));
-}
-
-void transfer_dense(transfer *t, LLVMValueRef pointer, int64_t stride)
-{
-    if (t->mask && t->is_own && stride == ir_type_bytes(t->type)) {
-        transfer_blended(t, pointer);
-        return;
-    }
-    if (!t->mask || masks_cheaply(t)) {
-        transfer_run(t, pointer, stride);
-        return;
-    }
-    transfer_fork fork = transfer_fork_begin(t);
-    transfer_fork_require(&fork, emit_all(t->out, t->mask));
-    t->mask = NULL;
-    transfer_run(t, pointer, stride);
-    transfer_fork_switch(&fork, t);
-    transfer_run(t, pointer, stride);
-    transfer_fork_end(&fork, t);
 }
 
 void transfer_streamed(transfer *t, LLVMValueRef pointer)

@@ -119,24 +119,6 @@ static void access_lane(const lanes *l, LLVMValueRef lane)
         LLVMBuildStore(e->builder, out[i], emit_lane_address(e, l->out[i], lane));
 }
 
-static void access_active_lanes(const lanes *l, LLVMValueRef mask)
-{
-    const emitter *e = l->gang->out;
-    LLVMBuilderRef builder = e->builder;
-    LLVMTypeRef i64 = emit_type(e, IR_I64, 0);
-    LLVMValueRef waiting = emit_spill(e, LLVMBuildZExt(builder, emit_mask_bits(e, mask), i64, ""));
-    LLVMBasicBlockRef again = emit_block(e), done = emit_block(e);
-    LLVMBuildBr(builder, again);
-    emit_enter(e, again);
-    LLVMValueRef bits = emit_read_slot(e, waiting);
-    emit_continue_if(e, LLVMBuildIsNotNull(builder, bits, ""), done, false);
-    access_lane(l, emit_lowest_bit(e, bits));
-    LLVMValueRef below = LLVMBuildSub(builder, bits, emit_integer(i64, 1), "");
-    LLVMBuildStore(builder, LLVMBuildAnd(builder, bits, below, ""), waiting);
-    LLVMBuildBr(builder, again);
-    emit_enter(e, done);
-}
-
 static void access_row(gang *g, const ir_node *node, bool is_shared, unsigned row,
                        LLVMValueRef *out)
 {
@@ -153,7 +135,9 @@ static void access_row(gang *g, const ir_node *node, bool is_shared, unsigned ro
         LLVMBuildBr(e->builder, partial);
     }
     emit_enter(e, partial);
-    access_active_lanes(&l, gang_mask(g, row));
+    lane_loop loop = emit_begin_lanes(e, gang_mask(g, row));
+    access_lane(&l, loop.lane);
+    emit_end_lanes(e, &loop);
     LLVMBuildBr(e->builder, done);
     emit_enter(e, done);
     for (size_t i = 0; i < output_count(node); i++)

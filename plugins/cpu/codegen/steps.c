@@ -24,22 +24,13 @@ const ir_node *cpu_innermost_loop(const ir_node *node)
     return node->region ? node->region->owner : NULL;
 }
 
-bool cpu_is_inside(const ir_node *loop, const ir_node *value)
-{
-    if (value->op == IR_PARAMETER || value->op == IR_RESULT)
-        value = value->owner;
-    while (value != loop && value->region)
-        value = value->region->owner;
-    return value == loop;
-}
-
 ir_node *cpu_increment(const ir_node *loop, const ir_node *parameter)
 {
     if (parameter->owner != loop || loop->body->last->op != IR_CONTINUE)
         return NULL;
     const ir_node *next = ir_operand(loop->body->last, parameter->index);
     for (size_t i = 0; i < 2 && next->op == IR_ADD; i++) {
-        if (ir_operand(next, i) == parameter && !cpu_is_inside(loop, ir_operand(next, !i)))
+        if (ir_operand(next, i) == parameter && !ir_is_inside(loop, ir_operand(next, !i)))
             return ir_operand(next, !i);
     }
     return NULL;
@@ -48,7 +39,7 @@ ir_node *cpu_increment(const ir_node *loop, const ir_node *parameter)
 static motion trace(tracer *t, const ir_node *value)
 {
     const motion unknown = {MOTION_UNKNOWN, 0};
-    if (t->loop ? !cpu_is_inside(t->loop, value) : t->shapes[value->id].rows == ROWS_SAME)
+    if (t->loop ? !ir_is_inside(t->loop, value) : t->shapes[value->id].rows == ROWS_SAME)
         return (motion){MOTION_NONE, 0};
     if (!t->loop && (value->op == IR_LOCAL_ID || value->op == IR_GROUP_ID))
         return (motion){MOTION_STEADY, 1};

@@ -44,10 +44,20 @@ LLVMValueRef emit_masked_move(const emitter *e, LLVMTypeRef type, LLVMValueRef p
 void transfer_zip(transfer *t);
 
 /* The lanes are `stride` bytes apart from `pointer` on, as cpu_is_dense() allows. */
-void transfer_dense(transfer *t, LLVMValueRef pointer, int64_t stride);
+void transfer_run(transfer *t, LLVMValueRef pointer, int64_t stride);
 
 /* The same for an unmasked store of whole cache lines, which passes the caches by if it may. */
 void transfer_streamed(transfer *t, LLVMValueRef pointer);
+
+/* ---- partial.c ---- */
+
+/* A transfer_run() that makes the best of its mask. */
+void transfer_dense(transfer *t, LLVMValueRef pointer, int64_t stride);
+
+/* For a load of `bytes` among which is every active lane's element. If there is one, the load may
+ * pass the buffer's ends, but not that page's. */
+void transfer_require_one_page(const transfer *t, LLVMValueRef start, unsigned bytes,
+                               const transfer_fork *fork);
 
 /* ---- pieces.c: for a run with no gaps and no mask ---- */
 

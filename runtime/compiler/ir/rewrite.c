@@ -178,6 +178,15 @@ size_t ir_size(const ir_node *construct, size_t limit)
     return size;
 }
 
+bool ir_is_inside(const ir_node *construct, const ir_node *value)
+{
+    if (value->op == IR_PARAMETER || value->op == IR_RESULT)
+        value = value->owner;
+    while (value != construct && value->region)
+        value = value->region->owner;
+    return value == construct;
+}
+
 ir_nodes *ir_collect_breaks(ir_function *function)
 {
     ir_nodes *breaks = IR_TABLE(function, ir_nodes);

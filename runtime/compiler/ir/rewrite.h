@@ -54,6 +54,9 @@ void ir_become_block(ir_node *construct, ir_region *region);
 /* The nodes nested in a construct. Stops counting past `limit`. */
 size_t ir_size(const ir_node *construct, size_t limit);
 
+/* Whether a value is made in a construct, or is one of its parameters or results. */
+bool ir_is_inside(const ir_node *construct, const ir_node *value);
+
 /* For each construct, by id, the breaks that leave it. */
 ir_nodes *ir_collect_breaks(ir_function *function);
 

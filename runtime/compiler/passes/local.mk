@@ -29,6 +29,7 @@ libweft_ir_la_SOURCES += \
 	%D%/schedule.c \
 	%D%/shapes.c %D%/shapes.h \
 	%D%/simplify.c \
+	%D%/sink.c \
 	%D%/small_floats.c \
 	%D%/summary.c \
 	%D%/unroll.c \

@@ -76,6 +76,9 @@ pass_forwarded pass_forward_accesses(ir_function *function);
 /* Merges neighbouring loads, and neighbouring stores, where the machine gains from it. */
 size_t pass_merge_accesses(ir_function *kernel, pass_machine machine);
 
+/* Makes one store of those that end every way through an if or a block. Simplify afterwards. */
+size_t pass_sink_stores(ir_function *function);
+
 /* Moves loads up, ahead of the work that does not need them. */
 size_t pass_schedule_loads(ir_function *kernel);
 

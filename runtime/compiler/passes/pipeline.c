@@ -241,6 +241,11 @@ void pass_arrange_accesses(ir_module *module, weft_optimizations flags, pass_mac
             pass_drop_dead_code(module->kernel);
         pass_report(report, "MemoryAccess", "accesses merged into wide ones", merged);
     }
+    if ((flags & WEFT_OPT_BRANCH_OPTIMIZATION) && machine == PASS_FOR_LANES) {
+        optimizer o = {module, .flags = flags};
+        pass_report(report, "BranchOptimization", "stores moved out of their branches",
+                    settle(&o, module->kernel, "sinking stores", pass_sink_stores(module->kernel)));
+    }
     /* A CPU reorders loads itself, and needs its registers for interleaved vectors. */
     if ((flags & WEFT_OPT_INSTRUCTION_SCHEDULING) && machine != PASS_FOR_LANES) {
         pass_report(report, "InstructionScheduling", "loads issued early",
