@@ -161,6 +161,10 @@ const rule statement_rules[] = {
      "`whole += vload4(0, ints + min((int)$x, n - 4));real.xyz = vload3($x % (n / 3), floats);"
      "narrow ^= vload8($x / 8 % (n / 8), bytes);whole = vload4(id, ring)`;\n"},
     {6, VECTORS, "`vstore4(real, id, quads);vstore3(real.wyx, 0, quads + 4 * id + 1)`;\n"},
+    {6, VECTORS,
+     "vstore4(convert_float4(`vload4(id, ring);vload4(id + 1, ring).wzyx;vload4(id, ring) >> $k`) "
+     "`+;*` `(float4)(1, knob, 3, 4);(float)id;convert_float4(vload4(id, ring).xxyy)`, id, "
+     "quads);\n"},
     {8, POINTERS, "if (++walker == ints + n) walker = ints;\n"},
     {6, POINTERS, "{ global const int *held = near; near = far; far = held; }\n"},
     {4, POINTERS, "`near = $c ? ints : ring + id;maybe = $c ? ints + $x : 0;*cell += $i`;\n"},
@@ -169,6 +173,9 @@ const rule statement_rules[] = {
     /* Control. */
     {8, NESTS, "if ($c) {\n$D}\n"},
     {6, NESTS, "if ($c) {\n$D} else {\n$D}\n"},
+    {3, NESTS | KERNEL,
+     "if ($c) {\n$Dcells[4 * id + 1] = $a;\n} else "
+     "{\n$Dcells[4 * id + `1;1;1;2`] `=;+=` $a;\n}\n"},
     {3, NESTS, "if ($C) {\n$B}\n"},
     {2, NESTS, "if ($C) {\n$B} else {\n$B}\n"},
     {3, NESTS | KERNEL, "if (`id < n;uid < n;sid < n;id <= n - $k`) {\n$G}\n"},
@@ -181,6 +188,9 @@ const rule statement_rules[] = {
     {2, LOOPS, "for (`int;uint;size_t` $j = `$k;8`; $j > 0; $j`--; /= 2`) {\n$L}\n"},
     {2, LOOPS | KERNEL, "for (int $j = 0; $j < knob; $j += `1;2;3`) {\n`$L;$M`}\n"},
     {6, LOOPS, "for (int $j = `0;0;$n & 3`; $j < `($n & 7);$k`; $j++) {\n$M}\n"},
+    {3, LOOPS | ARRAY,
+     "for (int $j = 0; $j < `3;4`; $j++) for (int b = $j + 1; b < `5;$j + 3`; b++) "
+     "`;if ($c) `array[b] ^= array[$j] + $k;\n"},
     {1, LOOPS, "for (uchar $j = 253 + ($n & 1); $j != 2; $j++) {\n$M}\n"},
     {2, LOOPS, "{\nint $j = 0;\nwhile ($j++ < 5 && $c) {\n$M}\n}\n"},
     {2, LOOPS, "{\nint $j = 0;\ndo {\n$M} while (++$j < 5 && $c);\n}\n"},
