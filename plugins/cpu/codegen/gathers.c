@@ -165,10 +165,9 @@ static LLVMValueRef pick_from_pair(const transfer *t, LLVMValueRef start, unsign
 }
 
 /* AVX2 shuffles sixteen bytes faster than it permutes words. */
-static LLVMValueRef pick_from_bytes(const transfer *t, LLVMValueRef start, LLVMValueRef places)
+static LLVMValueRef pick_from_bytes(const emitter *e, LLVMValueRef start, LLVMValueRef places)
 {
-    const emitter *e = t->out;
-    LLVMValueRef window = emit_move(e, emit_type(e, IR_I8, 2 * t->lanes), start, NULL);
+    LLVMValueRef window = emit_move(e, emit_type(e, IR_I8, 16), start, NULL);
     LLVMSetVolatile(window, true);
     window = emit_concatenate(e, (LLVMValueRef[]){window, window}, 2);
     LLVMValueRef picks = LLVMBuildBitCast(e->builder, places, LLVMTypeOf(window), "");
@@ -186,7 +185,7 @@ static void load_window(transfer *t, const indexed *at, const transfer_fork *for
     LLVMValueRef strays = LLVMBuildAnd(e->builder, is_outside, mask_of(t), "");
     transfer_fork_require(fork, LLVMBuildNot(e->builder, emit_any(e, strays), ""));
     bool shuffles_bytes = t->type == IR_I8 && e->kernel->isa == CPU_ISA_AVX2;
-    t->values[0] = from_words(t, shuffles_bytes ? pick_from_bytes(t, start, places)
+    t->values[0] = from_words(t, shuffles_bytes ? pick_from_bytes(e, start, places)
                                                 : pick_from_pair(t, start, 0, places));
 }
 
@@ -213,6 +212,47 @@ static void load_byte_table(transfer *t, const indexed *at, const transfer_fork 
     LLVMValueRef is_low =
         LLVMBuildICmp(builder, LLVMIntULT, places, emit_integer(words, 2 * t->lanes), "");
     t->values[0] = pick_from_words(t, LLVMBuildSelect(builder, is_low, low, high, ""), at->amounts);
+}
+
+/* AVX2 looks in sixteen bytes at a time, and gives zero for an index whose top bit is set. The
+ * three bits between then choose among the answers. */
+static LLVMValueRef pick_from_sixteens(const emitter *e, LLVMValueRef table, LLVMValueRef indices)
+{
+    enum { ROW = 16, ROWS_IN_HALF = 8, HALF = ROW * ROWS_IN_HALF };
+    LLVMBuilderRef builder = e->builder;
+    LLVMTypeRef bytes = LLVMTypeOf(indices);
+    LLVMValueRef answers[ROWS_IN_HALF];
+    for (unsigned start = 0; start < 2 * HALF; start += ROW) {
+        LLVMValueRef picks = LLVMBuildXor(builder, indices, emit_integer(bytes, start & HALF), "");
+        LLVMValueRef found = pick_from_bytes(e, emit_displace(e, table, emit_i32(e, start)), picks);
+        LLVMValueRef *answer = &answers[start % HALF / ROW];
+        *answer = start < HALF ? found : LLVMBuildOr(builder, *answer, found, "");
+    }
+    for (unsigned left = ROWS_IN_HALF / 2; left > 0; left /= 2) {
+        indices = LLVMBuildAdd(builder, indices, indices, "");
+        LLVMValueRef is_high =
+            LLVMBuildICmp(builder, LLVMIntSLT, indices, LLVMConstNull(bytes), "");
+        for (unsigned i = 0; i < left; i++)
+            answers[i] = LLVMBuildSelect(builder, is_high, answers[i + left], answers[i], "");
+    }
+    return answers[0];
+}
+
+/* For the whole gang. */
+static void load_byte_table_by_rows(transfer *t, LLVMValueRef table, LLVMValueRef amounts)
+{
+    enum { WIDTH = 32 };
+    const emitter *e = t->out;
+    transfer_fork fork = transfer_fork_begin(t);
+    transfer_require_one_page(t, table, UINT8_MAX + 1, &fork);
+    LLVMValueRef indices = from_words(t, amounts), parts[GANG_MAX_LANES / WIDTH];
+    unsigned count = 0;
+    for (unsigned first = 0; first < t->lanes; first += WIDTH)
+        parts[count++] = pick_from_sixteens(e, table, emit_slice(e, indices, first, WIDTH));
+    t->values[0] = emit_slice(e, emit_concatenate(e, parts, count), 0, t->lanes);
+    transfer_fork_switch(&fork, t);
+    transfer_scattered(t, emit_displace(e, table, amounts));
+    transfer_fork_end(&fork, t);
 }
 
 /* Where lanes swap places in pairs, as in a butterfly, the permutation is its own inverse. */
@@ -281,6 +321,11 @@ void transfer_indexed(transfer *t, gang *g, const ir_node *access, unsigned row)
     if (!has_permutes || t->count > 1 || bytes > 4 || access->alignment < bytes ||
         t->lanes < lanes || !(e->kernel->flags & WEFT_OPT_MEMORY_ACCESS)) {
         transfer_scattered(t, gang_vector(g, pointer, row));
+        return;
+    }
+    if (e->kernel->isa == CPU_ISA_AVX2 && cpu_reads_byte_table(e->kernel, access)) {
+        load_byte_table_by_rows(t, gang_value(g, ir_operand(pointer, 0), row),
+                                gang_vector(g, amount, row));
         return;
     }
     g->spreads = g->spreads ? g->spreads : cpu_find_spreads(g->function, g->shapes);

@@ -87,7 +87,7 @@ bool cpu_runs_along_rows(const cpu_kernel *kernel, const shape *shapes, const ir
 const double *cpu_find_spreads(const ir_function *function, const shape *shapes);
 bool cpu_is_shuffled(const double *spreads, const ir_node *value);
 bool cpu_may_be_close(const double *spreads, const ir_node *access);
-/* Whether it loads one of 256 bytes, on a processor that can hold them all in vectors. */
+/* Whether it loads one of 256 bytes, on a processor that can pick them from vectors. */
 bool cpu_reads_byte_table(const cpu_kernel *kernel, const ir_node *access);
 
 /* ---- costs.c ---- */

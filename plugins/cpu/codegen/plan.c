@@ -59,6 +59,14 @@ static size_t loop_registers(const cpu_kernel *kernel, const shape *shapes, cons
     return count + counts_mask;
 }
 
+/* With AVX2, four vectors of work-items read a table of bytes for the price of one. */
+static bool looks_up_whole_gang(const cpu_kernel *kernel, const shape *shapes,
+                                const ir_node *access)
+{
+    return kernel->isa == CPU_ISA_AVX2 && cpu_reads_byte_table(kernel, access) &&
+           shapes[ir_operand(ir_operand(access, 0), 0)->id].lanes == LANES_UNIFORM;
+}
+
 static void note_access(profile *p, const cpu_kernel *kernel, const shape *shapes,
                         const ir_node *access)
 {
@@ -74,7 +82,7 @@ static void note_access(profile *p, const cpu_kernel *kernel, const shape *shape
                       access->index >= IR_ATOMIC_EXCHANGE && access->index != IR_ATOMIC_FADD;
     } else if (cpu_runs_down_rows(kernel, shapes, access)) {
         p->turns_rows = true;
-    } else if (cpu_is_scattered(shapes, access)) {
+    } else if (cpu_is_scattered(shapes, access) && !looks_up_whole_gang(kernel, shapes, access)) {
         p->shared_loads +=
             access->op != IR_STORE && loop && pointer->rows == ROWS_SAME ? LOOP_WEIGHT : 0;
         /* A gather whose places depend on the last trip's waits for it, and others can fill in. */

@@ -102,7 +102,8 @@ static bool fits_a_byte(const ir_node *value)
 bool cpu_reads_byte_table(const cpu_kernel *kernel, const ir_node *access)
 {
     const ir_node *pointer = ir_operand(access, 0);
-    return kernel->isa == CPU_ISA_AVX512 && access->op == IR_LOAD && ir_access_count(access) == 1 &&
+    return (kernel->isa == CPU_ISA_AVX512 || kernel->isa == CPU_ISA_AVX2) &&
+           access->op == IR_LOAD && ir_access_count(access) == 1 &&
            ir_access_type(access) == IR_I8 && pointer->op == IR_OFFSET &&
            fits_a_byte(ir_operand(pointer, 1));
 }
