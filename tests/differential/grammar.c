@@ -23,6 +23,9 @@ const rule expression_rules[] = {
     {2, KERNEL | VARYING, "($T)((uint)ring[2 * id + `1;1;3;2`] ^ 3u * ring[2 * id])"},
     {2, KERNEL | VARYING,
      "($T)(ring[4 * id + 2] - ring[4 * id] + (ring[4 * id + 3] ^ ring[4 * id + `1;1;4`]))"},
+    {2, KERNEL | VARYING,
+     "($T)`(ring[7 * id + 2] - ring[7 * id + 1] ^ ring[7 * id + 3]);"
+     "(ring[(id * 37 & 255)] - ring[(id * 37 & 255) + 2] ^ ring[(id * 37 & 255) + 1])`"},
     {3, KERNEL | GROUPED | VARYING,
      "($T)`min(lid, 31);max(lid - $k, 0);(lid % 64);(lid * $k / 16 % 4);min(lid - 2u, 99u)`"},
     {3, DEEP, "($T)`primes;weights`[$n & 7]"},

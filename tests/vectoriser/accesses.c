@@ -211,6 +211,34 @@ Test(accesses, to_a_run_leave_its_inactive_lanes_alone)
     }
 }
 
+#define MERGES "-MemoryAccess", "merged into wide"
+
+Test(accesses, to_neighbours_in_records_far_apart_are_merged)
+{
+    static const example examples[] = {
+        {"for (int k = 0; k < 7; k++) out[9 * x + 2 + k] = in[11 * x + 10 - k] * (k + 1);",
+         {"uint", "uint"},
+         {101, 1},
+         {0},
+         {101 * 44, 101 * 36},
+         MERGES},
+        {"uint s = 0; for (int k = 0; k < 13; k++) s = s * 31 + in[(w - x) * 21 - 1 - k];"
+         "if (x % 3) for (int k = 0; k < 4; k++) out[7 * x + 3 + k] = s >> k;",
+         {"uchar", "ushort"},
+         {101, 1},
+         {0},
+         {101 * 21, 101 * 14},
+         MERGES},
+        {"global const uint *p = in + x * x % w * 3; out[x * 6 + 5] = p[0] + 3 * p[1] ^ p[2];",
+         {"uint", "uchar"},
+         {101, 1},
+         {0},
+         {101 * 12, 101 * 6},
+         MERGES},
+    };
+    COMPARE_ALL(examples);
+}
+
 #define SINKS "-BranchOptimization", "stores moved out"
 
 Test(accesses, that_end_every_branch_become_one)

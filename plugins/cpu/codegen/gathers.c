@@ -5,11 +5,25 @@
 
 /* ---- A lane at a time ---- */
 
-/* The count is a power of two, from 2 to the number of lanes. */
-static void transfer_lanes(transfer *t, LLVMValueRef pointers, unsigned first)
+/* The lanes' pointers: spilled, or else at equal steps from the first. */
+typedef struct pointer_list {
+    LLVMValueRef spilled, first;
+    int64_t stride;
+} pointer_list;
+
+static LLVMValueRef pointer_of(const emitter *e, const pointer_list *list, unsigned lane)
+{
+    return list->spilled ? emit_read_lane(e, list->spilled, emit_i32(e, lane))
+                         : emit_displace(e, list->first,
+                                         emit_integer(emit_type(e, IR_I64, 0),
+                                                      (uint64_t)list->stride * lane));
+}
+
+/* The count is a power of two, up to the number of lanes. */
+static void transfer_lanes(transfer *t, const pointer_list *pointers, unsigned first)
 {
     const emitter *e = t->out;
-    LLVMTypeRef type = emit_type(e, t->type, t->count);
+    LLVMTypeRef type = LLVMVectorType(emit_type(e, t->type, 0), t->count);
     /* The lanes in one piece of the run. */
     unsigned sharing = t->lanes >> __builtin_ctz(t->count);
     if (t->is_store)
@@ -17,7 +31,7 @@ static void transfer_lanes(transfer *t, LLVMValueRef pointers, unsigned first)
     for (unsigned piece = 0; piece < t->count; piece++) {
         LLVMValueRef parts[GANG_MAX_LANES];
         for (unsigned i = 0; i < sharing; i++) {
-            LLVMValueRef pointer = emit_read_lane(e, pointers, emit_i32(e, piece * sharing + i));
+            LLVMValueRef pointer = pointer_of(e, pointers, piece * sharing + i);
             LLVMValueRef stored =
                 t->is_store ? emit_slice(e, t->values[piece], i * t->count, t->count) : NULL;
             parts[i] = emit_move(e, type, transfer_displace(t, pointer, first), stored);
@@ -72,21 +86,36 @@ static LLVMValueRef gather_or_scatter(const transfer *t, ir_type type, LLVMValue
     return one.values[0];
 }
 
+/* Does components until no more than `left` remain, and says how many. */
+static unsigned transfer_components(transfer *t, const pointer_list *pointers, unsigned left)
+{
+    unsigned done = 0;
+    for (transfer part = *t; t->count - done > left; done += part.count) {
+        part.count = t->lanes;
+        while (part.count > t->count - done)
+            part.count /= 2;
+        for (unsigned i = 0; i < part.count; i++)
+            part.values[i] = t->values[done + i];
+        transfer_lanes(&part, pointers, done);
+        for (unsigned i = 0; i < part.count; i++)
+            t->values[done + i] = part.values[i];
+    }
+    return done;
+}
+
+void transfer_spaced(transfer *t, LLVMValueRef pointer, int64_t stride)
+{
+    transfer_components(t, &(pointer_list){.first = pointer, .stride = stride}, 0);
+}
+
 void transfer_scattered(transfer *t, LLVMValueRef pointers)
 {
     unsigned done = 0;
     if (t->count > 1) {
         LLVMValueRef spilled = emit_spill(t->out, divert_inactive(t, pointers));
-        for (transfer part = *t; t->count - done > 1; done += part.count) {
-            part.count = t->lanes;
-            while (part.count > t->count - done)
-                part.count /= 2;
-            for (unsigned i = 0; i < part.count; i++)
-                part.values[i] = t->values[done + i];
-            transfer_lanes(&part, spilled, done);
-            for (unsigned i = 0; i < part.count; i++)
-                t->values[done + i] = part.values[i];
-        }
+        /* A real gather is the better way for an odd one at the end. */
+        bool leaves_one = t->out->kernel->isa == CPU_ISA_AVX512;
+        done = transfer_components(t, &(pointer_list){.spilled = spilled}, leaves_one);
     }
     if (done < t->count)
         t->values[done] = gather_or_scatter(t, t->type, transfer_displace(t, pointers, done),

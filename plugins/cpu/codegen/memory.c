@@ -76,6 +76,9 @@ static void transfer_vectors(transfer *t, gang *g, const ir_node *access, unsign
         transfer_write_behind(t, g, access, row);
     else if (step)
         transfer_read_ahead(t, g, access, row, step);
+    else if (s->lanes == LANES_LINEAR && !t->mask &&
+             (t->count > 1 || t->out->kernel->isa != CPU_ISA_AVX512))
+        transfer_spaced(t, gang_value(g, pointer, row), s->stride);
     else
         transfer_anywhere(t, g, access, row);
 }

@@ -67,6 +67,9 @@ void transfer_make_pieces(transfer *t, gang *g, const ir_node *store, unsigned r
 
 /* ---- gathers.c ---- */
 
+/* The lanes are all active, and any number of bytes apart. */
+void transfer_spaced(transfer *t, LLVMValueRef pointer, int64_t stride);
+
 /* Each lane has its own pointer. */
 void transfer_scattered(transfer *t, LLVMValueRef pointers);
 

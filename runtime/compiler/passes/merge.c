@@ -6,8 +6,8 @@
  * other.
  *
  * A GPU gains from an access of up to 16 bytes that is aligned to its size. SIMD lanes gain when
- * the work-items' accesses leave no gaps between them, and lose when they overlap, as in a stencil.
- */
+ * the work-items' accesses leave no gaps between them, or lie so far apart that each needs an
+ * access of its own. They lose when they overlap, as in a stencil. */
 #include "compiler/passes/alias.h"
 #include "compiler/passes/neighbours.h"
 #include "compiler/passes/passes.h"
@@ -34,6 +34,7 @@ typedef struct merger {
     pass_machine machine;
     bool merges_stores;
     const shape *shapes; /* For lanes. */
+    bool is_flat;        /* The lanes are sure to run along x. */
     ir_map replacements;
     group *groups; /* MAX_GROUPS, of which those with members are open. */
     size_t next_group, merged;
@@ -64,6 +65,18 @@ static void set_alignment(const merger *m, ir_node *access, unsigned alignment)
     access->alignment = (uint16_t)alignment;
 }
 
+static bool lies_far_apart(const shape *pointer, int64_t element, int64_t bytes)
+{
+    /* Bytes and shorts travel as one integer. */
+    if (element < 4 ? bytes != 4 && bytes != 8 : bytes > WIDEST_BYTES)
+        return false;
+    /* Two neighbours are often those of an interpolation, whose lanes turn out to be close. */
+    if (pointer->lanes == LANES_VARYING)
+        return bytes > 8;
+    return pointer->lanes != LANES_UNIFORM && llabs(pointer->stride) > bytes &&
+           llabs(pointer->stride) > 4 * element;
+}
+
 static bool pays(const merger *m, const member *first, int64_t bytes)
 {
     const ir_node *access = first->access;
@@ -71,6 +84,8 @@ static bool pays(const merger *m, const member *first, int64_t bytes)
         return bytes <= WIDEST_BYTES && (bytes & (bytes - 1)) == 0 &&
                bytes <= alignment_of(m, access);
     const shape *pointer = &m->shapes[ir_operand(access, 0)->id];
+    if (m->is_flat && lies_far_apart(pointer, ir_type_bytes(ir_access_type(access)), bytes))
+        return true;
     return (pointer->lanes == LANES_LINEAR || pointer->lanes == LANES_LIKELY) &&
            llabs(pointer->stride) == bytes;
 }
@@ -204,11 +219,22 @@ static bool is_candidate(const merger *m, const ir_node *access, const footprint
            !(place->object && place->object->object->kind == IR_OBJECT_CONSTANTS);
 }
 
+static bool uses_only_x(const ir_function *kernel)
+{
+    IR_FOR_EACH (node, kernel->body) {
+        if ((node->op == IR_LOCAL_ID || node->op == IR_GROUP_ID) && node->index > 0)
+            return false;
+    }
+    return true;
+}
+
 static void sweep(merger *m)
 {
     const ir_module *module = m->function->module;
-    if (m->machine == PASS_FOR_LANES)
+    if (m->machine == PASS_FOR_LANES) {
         m->shapes = neighbour_shapes(m->function);
+        m->is_flat = uses_only_x(m->function);
+    }
     IR_FOR_EACH (node, m->function->body) {
         bool ends_all = ir_has(node, IR_CONSTRUCT | IR_TERMINATOR) || ir_orders_memory(node);
         if (!ends_all && !ir_is_access(node))
