@@ -21,8 +21,8 @@ typedef enum origin { IRREGULAR, SHARED, UNIFORM, LOADED, COMPUTED } origin;
 
 static components operands_of(const piecer *p, const components *c, size_t index)
 {
-    components operands = {0};
-    for (unsigned i = 0; i < p->count; i++)
+    components operands = {{ir_operand(c->at[0], index)}};
+    for (unsigned i = 1; i < p->count; i++)
         operands.at[i] = ir_operand(c->at[i], index);
     return operands;
 }
@@ -162,8 +162,8 @@ void transfer_keep_pieces(const transfer *t, gang *g, const ir_node *load, unsig
 void transfer_make_pieces(transfer *t, gang *g, const ir_node *store, unsigned row)
 {
     piecer p = {g, t->count, row, 0};
-    components stored = {0};
-    for (unsigned i = 0; i < t->count; i++)
+    components stored = {{ir_operand(store, 1)}};
+    for (unsigned i = 1; i < t->count; i++)
         stored.at[i] = ir_operand(store, i + 1);
     t->is_in_pieces = is_alike(&p, &stored);
     for (unsigned i = 0; i < t->count && t->is_in_pieces; i++)
