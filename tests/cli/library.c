@@ -27,11 +27,11 @@ Test(library, results_and_sizes_come_from_hints)
 
 Test(library, options_work_as_for_a_kernel)
 {
-    expect_command("weft run lib:sum x=iota:20000 --verify --explain --repeat 2", 0,
-                   "out: 1 float, min 1.999*e+08*Launch 2: reduce, from reduce.cl*verified: 'out'*"
+    expect_command("weft run lib:sum x=iota:70000 --verify --explain --repeat 2", 0,
+                   "out: 1 float, min 2.4499*e+09*Launch 2: reduce, from reduce.cl*verified: 'out'*"
                    "sum ran on *:0 in 2 launches: *of 2 repeats\n",
                    "");
-    json_t *document = command_json("weft run lib:sum x=iota:20000 --json");
+    json_t *document = command_json("weft run lib:sum x=iota:70000 --json");
     int launches = 0;
     const char *vendor;
     cr_assert_eq(json_unpack(document, "{si sn ss}", "launches", &launches, "global",

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONG = 40009 }; /* A sum of this many takes two launches. */
+enum { LONG = 70001 }; /* A sum of this many takes two launches. */
 
 static array *floats(rig *r, size_t length, double value)
 {

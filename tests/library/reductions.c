@@ -112,7 +112,7 @@ TEST_ON(cpu, reductions, a_long_sum_keeps_its_accuracy)
 
 TEST_WIDELY(reductions, where_the_data_lies_changes_no_bit)
 {
-    enum { LENGTH = 40009 };
+    enum { LENGTH = 70001 };
     array *x = array_varied(r, WEFT_TYPE_FLOAT, LENGTH);
     array *room = array_unset(r, WEFT_TYPE_FLOAT, LENGTH + 1);
     array *first = array_unset(r, WEFT_TYPE_FLOAT, 1), *second = array_unset(r, WEFT_TYPE_FLOAT, 1);
