@@ -42,8 +42,7 @@ static LLVMValueRef divide_short(const emitter *e, LLVMValueRef a, LLVMValueRef 
                                  bool wants_quotient)
 {
     LLVMValueRef product = real_product(e, a, reciprocal(e, b, is_signed, 0x1p-40), is_signed);
-    /* Unsigned conversions are slow before AVX-512, and only a division by one needs the top bit.
-     */
+    /* Unsigned conversions are slow before AVX-512. Only a division by one needs the top bit. */
     bool avoids_top =
         !is_signed && (e->kernel->isa == CPU_ISA_SSE4 || e->kernel->isa == CPU_ISA_AVX2);
     LLVMValueRef quotient = LLVMBuildCast(

@@ -13,10 +13,10 @@ typedef struct pointer_list {
 
 static LLVMValueRef pointer_of(const emitter *e, const pointer_list *list, unsigned lane)
 {
-    return list->spilled ? emit_read_lane(e, list->spilled, emit_i32(e, lane))
-                         : emit_displace(e, list->first,
-                                         emit_integer(emit_type(e, IR_I64, 0),
-                                                      (uint64_t)list->stride * lane));
+    if (list->spilled)
+        return emit_read_lane(e, list->spilled, emit_i32(e, lane));
+    uint64_t bytes = (uint64_t)list->stride * lane;
+    return emit_displace(e, list->first, emit_integer(emit_type(e, IR_I64, 0), bytes));
 }
 
 /* The count is a power of two, up to the number of lanes. */
