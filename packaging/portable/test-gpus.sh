@@ -101,14 +101,16 @@ copy_lines() {
 
 # Runs a command and sets `outcome`. Its output goes to $work/output, and at once to the report, in
 # case the machine does not survive. A process that hangs in a driver may never die, so nothing
-# waits for it.
+# waits for it. It is a job on a named pipe, since bash can lose a process substitution's status.
 step() {
-    local output process
+    local process
     printf '\n$ %s\n' "${*//"$top"/.}" >>"$report"
-    exec {output}< <(exec "$@" </dev/null 2>&1)
+    mkfifo "$work/pipe"
+    (trap - INT && exec "$@") </dev/null >"$work/pipe" 2>&1 &
     process=$!
-    copy_lines <&"$output" | tee -a "$report" >"$work/output"
+    { copy_lines <"$work/pipe" | tee -a "$report" >"$work/output"; } 2>/dev/null
     if ((PIPESTATUS[0])); then
+        disown "$process"
         kill -KILL "$process"
         outcome="HUNG for $seconds s"
         hangs=$((hangs + 1))
@@ -117,7 +119,7 @@ step() {
     else
         outcome="FAILED with status $?"
     fi 2>/dev/null
-    exec {output}<&-
+    rm "$work/pipe"
     [[ $outcome == passed ]] || ! echo "$outcome" >>"$report"
 }
 
